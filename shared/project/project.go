@@ -1,0 +1,65 @@
+// Package project decides where a project's data lives: its root, the paths
+// that a tool may be pointed at, and the session that a call belongs to.
+package project
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"omx/shared/safefile"
+)
+
+const dataFolder = ".omx"
+
+// Project is a folder that holds, or will hold, a .omx folder.
+type Project struct {
+	Root string // absolute, with links resolved
+}
+
+// Find returns the project that dir belongs to: the nearest folder with .omx at
+// or below the git top level, else the top level. Outside git it is dir itself,
+// since a .omx further up, such as the one in a home folder, is someone else's.
+func Find(dir string) (Project, error) {
+	start, err := RealPath(dir)
+	if err != nil {
+		return Project{}, fmt.Errorf("finding the project: %w", err)
+	}
+	top, ok := GitTop(start)
+	if !ok {
+		return Project{start}, nil
+	}
+	root := start
+	for root != top && !exists(filepath.Join(root, dataFolder)) {
+		root = filepath.Dir(root)
+	}
+	return Project{root}, nil
+}
+
+// GitTop returns the top level of the git checkout that holds the absolute path dir.
+func GitTop(dir string) (string, bool) {
+	for !isCheckout(dir) {
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", false
+		}
+		dir = parent
+	}
+	return dir, true
+}
+
+// DataPath returns the path of the project's .omx folder.
+func (p Project) DataPath() string { return filepath.Join(p.Root, dataFolder) }
+
+// Open opens .omx for a read. The error is fs.ErrNotExist if there is none.
+func (p Project) Open() (*safefile.Dir, error) { return safefile.Open(p.DataPath()) }
+
+// Create opens .omx for a write, and makes it if need be.
+func (p Project) Create() (*safefile.Dir, error) { return safefile.Create(p.DataPath()) }
+
+func isCheckout(dir string) bool { return exists(filepath.Join(dir, ".git")) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
