@@ -1,0 +1,109 @@
+package command
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"omx/shared/redact"
+	"omx/sparkshell/internal/digest"
+)
+
+// The confidence of a result says how it was made. It is not a probability.
+const (
+	confidenceWhole      = 1.0
+	confidenceRecognised = 0.9
+	confidenceGeneral    = 0.6
+)
+
+// jsonResult has the keys of upstream's --json, and full_output.
+type jsonResult struct {
+	OK             bool            `json:"ok"`
+	Mode           string          `json:"mode"`
+	Status         string          `json:"status"`
+	ExitCode       int             `json:"exit_code"`
+	Summary        string          `json:"summary"`
+	Errors         []string        `json:"errors"`
+	Warnings       []string        `json:"warnings"`
+	Evidence       jsonEvidence    `json:"evidence"`
+	NextAction     string          `json:"next_action"`
+	Confidence     float64         `json:"confidence"`
+	Classification string          `json:"classification"`
+	Cache          *struct{}       `json:"cache"`
+	Redactions     jsonRedactions  `json:"redactions"`
+	FullOutput     *jsonFullOutput `json:"full_output"`
+}
+
+// jsonEvidence describes the output. Its pointers are set only for a tmux pane.
+type jsonEvidence struct {
+	StdoutLines int     `json:"stdout_lines"`
+	StderrLines int     `json:"stderr_lines"`
+	RawHash     string  `json:"raw_hash"`
+	PaneID      *string `json:"pane_id"`
+	TailLines   *int    `json:"tail_lines"`
+	LineRange   *string `json:"line_range"`
+}
+
+type jsonRedactions struct {
+	Count int `json:"count"`
+}
+
+// jsonFullOutput names the stored output that a digest stands for.
+type jsonFullOutput struct {
+	ID       string `json:"id"`
+	Complete bool   `json:"complete"`
+}
+
+func (r *run) printJSON(a answer) error {
+	result := jsonResult{
+		OK:       true,
+		Mode:     r.source.mode,
+		Status:   "ok",
+		ExitCode: r.result.Code,
+		Summary:  a.digest.Summary,
+		Errors:   a.digest.Failures,
+		Warnings: a.digest.Warnings,
+		Evidence: jsonEvidence{
+			StdoutLines: r.output.LinesOf(digest.Stdout),
+			StderrLines: r.output.LinesOf(digest.Stderr),
+			RawHash:     r.output.Hash(),
+		},
+		Confidence:     confidenceGeneral,
+		Classification: cmp.Or(a.report.Classification, "unknown"),
+	}
+	// Piped text has no exit code, so only what it says can tell of a failure.
+	if r.result.Code != 0 || r.source.argv == nil && len(result.Errors) > 0 {
+		result.OK, result.Status = false, "failed"
+	}
+	if a.report.Recognised {
+		result.Confidence = confidenceRecognised
+	}
+	if a.whole {
+		var text strings.Builder
+		_ = r.output.Replay(&text, &text)
+		result.Summary, result.Confidence = text.String(), confidenceWhole
+	} else if log := r.output.Log(); log.Kept() {
+		result.FullOutput = &jsonFullOutput{ID: log.ID(), Complete: !log.Cut()}
+		result.NextAction = showCommand(log.ID())
+	}
+	result.mask()
+	return json.MarshalEncode(jsontext.NewEncoder(os.Stdout, jsontext.AllowInvalidUTF8(true)), result)
+}
+
+// mask hides the secrets in everything that quotes the output.
+func (j *jsonResult) mask() {
+	mask := func(text *string) {
+		masked, count := redact.Text(*text)
+		*text = masked
+		j.Redactions.Count += count
+	}
+	mask(&j.Summary)
+	for _, quotes := range [][]string{j.Errors, j.Warnings} {
+		for i := range quotes {
+			mask(&quotes[i])
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"omx/shared/proc"
+	"omx/shared/safefile"
+	"omx/sparkshell/internal/capture"
+	"omx/sparkshell/internal/digest"
+	"omx/sparkshell/internal/runner"
+	"omx/sparkshell/internal/status"
+	"omx/sparkshell/internal/store"
+)
+
+// run is one source's output on its way to being printed.
+type run struct {
+	settings
+	source source
+	output *capture.Capture
+	result runner.Result
+}
+
+// answer is what a run prints.
+type answer struct {
+	// whole is set if the output is printed as it came, in place of digest.
+	whole  bool
+	report *digest.Report
+	digest digest.Digest
+}
+
+// condensing returns the action that condenses the output of a source.
+func condensing(newSource func(*cli.Context) (source, error)) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		settings, err := readSettings(c)
+		if err != nil {
+			return err
+		}
+		source, err := newSource(c)
+		if err != nil {
+			return err
+		}
+		r := &run{settings: settings, source: source}
+		if err := r.collect(); err != nil {
+			return r.fail(err)
+		}
+		if err := unlessPipeClosed(r.print()); err != nil {
+			return cli.Exit(fmt.Sprintf("printing the result: %v", err), r.result.Code)
+		}
+		return cli.Exit("", r.result.Code)
+	}
+}
+
+// collect takes in all of the source's output.
+func (r *run) collect() (err error) {
+	r.output = capture.New(capture.Options{Argv: r.source.argv, Hold: max(passBytes, r.budget), Hash: r.json})
+	signals := runner.CatchSignals()
+	stop := status.Start(status.Run{
+		Progress:    r.output.Progress,
+		ShowCommand: func() string { return showCommand(r.output.Keep()) },
+	})
+	defer stop()
+	r.result, err = r.source.produce(signals, r.output.Write)
+	return err
+}
+
+// fail reports a source that gave no output. A program that asked for JSON still gets it.
+func (r *run) fail(err error) error {
+	r.result.Code = 1
+	if start, ok := errors.AsType[*runner.StartError](err); ok {
+		r.result.Code = start.Code()
+	}
+	if r.json {
+		failure := digest.Digest{Summary: err.Error(), Failures: []string{err.Error()}}
+		_ = r.printJSON(answer{report: &digest.Report{Recognised: true}, digest: failure})
+	}
+	return cli.Exit(err, r.result.Code)
+}
+
+func (r *run) print() error {
+	a := r.decide()
+	switch {
+	case r.json:
+		return r.printJSON(a)
+	case a.whole:
+		return r.output.Replay(os.Stdout, os.Stderr)
+	}
+	_, err := io.WriteString(os.Stdout, a.digest.Text)
+	return err
+}
+
+// decide chooses between the whole output and a digest, and stores the output
+// that a digest stands for.
+func (r *run) decide() answer {
+	size := r.output.Size()
+	fits := size <= int64(r.budget)
+	short := r.output.Lines() <= r.passLines && size <= passBytes && (fits || !r.json)
+	if short && !r.json && !r.output.Reading() {
+		return answer{whole: true}
+	}
+
+	report := r.output.Report(digest.Outcome{Known: r.source.argv != nil, ExitCode: r.result.Code, Signal: r.result.Signal})
+	log := r.output.Log()
+	a := answer{report: report, digest: report.Fit(r.budget, r.note())}
+	a.whole = short || fits && (report.IsAnswer || int64(len(a.digest.Text)) >= size)
+	if a.whole {
+		log.Close()
+		return a
+	}
+
+	promised := r.note()
+	log.Keep()
+	log.Close()
+	if note := r.note(); note != promised {
+		a.digest = report.Fit(min(r.budget, int(size)), note)
+	}
+	return a
+}
+
+// note tells the reader of a digest how to get the rest of the output.
+func (r *run) note() string {
+	log := r.output.Log()
+	lines := fmt.Sprintf("%d lines", r.output.Lines())
+	if r.output.Lines() == 1 {
+		lines = "1 line"
+	}
+	if r.result.LeftRunning {
+		lines += " (a background process may write more)"
+	}
+	switch {
+	case log.Err() != nil:
+		return fmt.Sprintf("full output, %s: not kept (%s)", lines, storageTrouble(log.Err()))
+	case log.Cut():
+		return fmt.Sprintf("first %d MB of %s: %s", store.MaxBytes/1_000_000, lines, showCommand(log.ID()))
+	}
+	return fmt.Sprintf("full output, %s: %s", lines, showCommand(log.ID()))
+}
+
+// storageTrouble names the cause of err in a few words.
+func storageTrouble(err error) string {
+	if safefile.IsUnwritable(err) {
+		return "read-only file system"
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err.Error()
+	}
+	return err.Error()
+}
+
+// showCommand returns the command that prints the log id, or "" if there is none.
+func showCommand(id string) string {
+	if id == "" {
+		return ""
+	}
+	return proc.Invocation() + " --show " + id
+}

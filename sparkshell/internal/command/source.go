@@ -1,0 +1,48 @@
+package command
+
+import (
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"omx/shared/cliapp"
+	"omx/sparkshell/internal/runner"
+)
+
+// source is where output comes from.
+type source struct {
+	// mode names the source in JSON.
+	mode string
+	// argv is the command as the digest reader knows it. It is nil for text
+	// that no command of ours produced, and whose exit code is thus unknown.
+	argv []string
+	// produce delivers the output.
+	produce func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error)
+}
+
+func commandSource(c *cli.Context) (source, error) {
+	argv := c.Args().Slice()
+	return source{mode: "command", argv: argv, produce: running(argv)}, nil
+}
+
+func scriptSource(c *cli.Context) (source, error) {
+	script := c.String("shell")
+	if strings.TrimSpace(script) == "" {
+		return source{}, cliapp.Usagef("--shell needs a script, as in --shell 'make && make test'")
+	}
+	return source{mode: "shell", argv: []string{"sh", "-c", script}, produce: running(runner.ShellCommand(script))}, nil
+}
+
+func stdinSource(*cli.Context) (source, error) {
+	read := func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error) {
+		return runner.Read(os.Stdin, signals, sink)
+	}
+	return source{mode: "stdin", produce: read}, nil
+}
+
+func running(argv []string) func(<-chan os.Signal, runner.Sink) (runner.Result, error) {
+	return func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error) {
+		return runner.Run(argv, signals, sink)
+	}
+}

@@ -1,0 +1,157 @@
+// Package runner runs one command, or reads piped text, and delivers the output
+// as it arrives while passing signals on.
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"omx/shared/proc"
+	"omx/sparkshell/internal/digest"
+)
+
+// lateOutputGrace is how long output is still read after the command has ended.
+// It is spent only when a background process keeps a pipe open.
+const lateOutputGrace = 500 * time.Millisecond
+
+// Sink receives output in arrival order, one call at a time. It must not retain p.
+type Sink func(s digest.Stream, p []byte)
+
+// Result is how a run ended.
+type Result struct {
+	proc.Exit
+	// LeftRunning reports that a background process still held the output.
+	LeftRunning bool
+}
+
+// Run runs argv once with this process's stdin, and returns when it has ended
+// and its output has reached sink. The error is a *StartError if it never ran.
+func Run(argv []string, signals <-chan os.Signal, sink Sink) (Result, error) {
+	stdout, err := newPipe(digest.Stdout)
+	if err != nil {
+		return Result{}, err
+	}
+	defer stdout.close()
+	stderr, err := newPipe(digest.Stderr)
+	if err != nil {
+		return Result{}, err
+	}
+	defer stderr.close()
+
+	job := newJob()
+	defer job.release()
+	cmd, err := start(argv, job, stdout.write, stderr.write)
+	if err != nil {
+		return Result{}, &StartError{Name: argv[0], Err: err}
+	}
+
+	drained := drain(sink, stdout, stderr)
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	if err := forwardUntil(exited, signals, job); cmd.ProcessState == nil {
+		return Result{}, fmt.Errorf("waiting for %s: %w", argv[0], err)
+	}
+
+	select {
+	case <-drained:
+	case <-time.After(lateOutputGrace):
+		stdout.interrupt()
+		stderr.interrupt()
+		<-drained
+	}
+	return Result{Exit: proc.ExitOf(cmd.ProcessState), LeftRunning: stdout.held || stderr.held}, nil
+}
+
+// drain reads the pipes into sink, and closes the returned channel at their end.
+func drain(sink Sink, pipes ...*pipe) <-chan struct{} {
+	var turn sync.Mutex
+	var readers sync.WaitGroup
+	for _, p := range pipes {
+		// Our copy of the writing end would keep the pipe from ever ending.
+		p.write.Close()
+		readers.Go(func() {
+			p.copyTo(func(s digest.Stream, chunk []byte) {
+				turn.Lock()
+				defer turn.Unlock()
+				sink(s, chunk)
+			})
+		})
+	}
+	drained := make(chan struct{})
+	go func() {
+		readers.Wait()
+		close(drained)
+	}()
+	return drained
+}
+
+// forwardUntil passes signals to the job until its command has exited.
+func forwardUntil(exited <-chan error, signals <-chan os.Signal, job *job) error {
+	for {
+		select {
+		case err := <-exited:
+			return err
+		case sig := <-signals:
+			job.forward(sig)
+		}
+	}
+}
+
+// Read delivers in to sink as standard output, until it ends or a signal asks
+// this process to stop.
+func Read(in io.Reader, signals <-chan os.Signal, sink Sink) (Result, error) {
+	// A read of stdin cannot be cancelled. So the goroutine that may be left
+	// behind in one only hands its chunk over, and never calls sink.
+	chunks, handled := make(chan []byte), make(chan struct{})
+	ended := make(chan error, 1)
+	go func() {
+		ended <- readChunks(in, make([]byte, chunkSize), func(chunk []byte) {
+			chunks <- chunk
+			<-handled
+		})
+	}()
+	for {
+		select {
+		case chunk := <-chunks:
+			sink(digest.Stdout, chunk)
+			handled <- struct{}{}
+		case sig := <-signals:
+			number, _ := sig.(syscall.Signal)
+			return Result{Exit: proc.ExitBySignal(number)}, nil
+		case err := <-ended:
+			if !errors.Is(err, io.EOF) {
+				return Result{}, fmt.Errorf("reading standard input: %w", err)
+			}
+			return Result{}, nil
+		}
+	}
+}
+
+// StartError reports a command that could not be started.
+type StartError struct {
+	Name string
+	Err  error
+}
+
+// Error names the command and the cause, as a shell would.
+func (e *StartError) Error() string {
+	var path *os.PathError
+	switch {
+	case errors.Is(e.Err, exec.ErrNotFound):
+		return e.Name + ": command not found"
+	case errors.As(e.Err, &path):
+		return fmt.Sprintf("%s: %v", e.Name, path.Err)
+	}
+	return fmt.Sprintf("%s: %v", e.Name, e.Err)
+}
+
+// Code is the exit code that a shell would give: 127 or 126.
+func (e *StartError) Code() int {
+	return proc.StartFailureCode(e.Err)
+}

@@ -1,0 +1,118 @@
+// Package status shows that a command is still running while its output is held back.
+package status
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"omx/shared/codex"
+	"omx/sparkshell/internal/plain"
+	"omx/sparkshell/internal/terminal"
+)
+
+const (
+	// noticeAfter comes before the 10 s after which Codex looks at a running command.
+	noticeAfter = 8 * time.Second
+	redrawEvery = 250 * time.Millisecond
+	maxLatest   = 200
+)
+
+// The live line is drawn to the right of the cursor, which stays where it was,
+// and with wrapping off. So it needs no width, and never erases a prompt that
+// the command wrote to the terminal, or what the user typed.
+const (
+	erase     = "\x1b[K"
+	beginDraw = "\x1b7\x1b[?7l" + erase + "\x1b[2m"
+	endDraw   = "\x1b[0m\x1b[?7h\x1b8"
+)
+
+// Run is what the status is about. Its functions are called from another goroutine.
+type Run struct {
+	// Progress returns the number of lines so far, and the latest output.
+	Progress func() (lines int, tail []byte)
+	// ShowCommand stores the output, and returns the command that shows it, or "".
+	ShowCommand func() string
+}
+
+// Start reports on run on stderr until stop is called: as a live line to a
+// person at a terminal, and otherwise once, after 8 s.
+func Start(run Run) (stop func()) {
+	inForeground := func() bool { return terminal.InForeground(os.Stderr) }
+	// Codex can give a command a terminal, but then reads every redraw as text.
+	if !codex.IsCaller() && os.Getenv("TERM") != "dumb" && inForeground() {
+		return inBackground(func(done <-chan struct{}) { live(os.Stderr, run, inForeground, done) })
+	}
+	return inBackground(func(done <-chan struct{}) { notice(os.Stderr, run, done) })
+}
+
+func inBackground(show func(done <-chan struct{})) (stop func()) {
+	done := make(chan struct{})
+	var showing sync.WaitGroup
+	showing.Go(func() { show(done) })
+	return func() {
+		close(done)
+		showing.Wait()
+	}
+}
+
+func notice(w io.Writer, run Run, done <-chan struct{}) {
+	select {
+	case <-done:
+		return
+	case <-time.After(noticeAfter):
+	}
+	text := "still running after " + noticeAfter.String()
+	if command := run.ShowCommand(); command != "" {
+		text += " (" + command + ")"
+	}
+	fmt.Fprintf(w, "sparkshell: %s, %s\n", text, describe(run))
+}
+
+func live(w io.Writer, run Run, inForeground func() bool, done <-chan struct{}) {
+	started := time.Now()
+	ticker := time.NewTicker(redrawEvery)
+	defer ticker.Stop()
+	drawn := false
+	for {
+		select {
+		case <-done:
+			if drawn && inForeground() {
+				fmt.Fprint(w, erase)
+			}
+			return
+		case <-ticker.C:
+			// After Ctrl-Z and bg, the terminal is the shell's.
+			if inForeground() {
+				fmt.Fprintf(w, "%s%s, %s%s", beginDraw, time.Since(started).Truncate(time.Second), describe(run), endDraw)
+				drawn = true
+			}
+		}
+	}
+}
+
+func describe(run Run) string {
+	lines, tail := run.Progress()
+	if lines == 0 {
+		return "no output yet"
+	}
+	return fmt.Sprintf("line %d: %s", lines, latestLine(tail))
+}
+
+// latestLine returns the last text in tail, short and safe to put on a terminal.
+func latestLine(tail []byte) string {
+	text := strings.ToValidUTF8(string(plain.Line(tail)), "")
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	for _, line := range slices.Backward(lines) {
+		words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+		if len(words) > 0 {
+			return fmt.Sprintf("%.*s", maxLatest, strings.Join(words, " "))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,31 @@
+//go:build unix
+
+// Package terminal tells how this process stands to the user's terminal.
+package terminal
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Attached reports whether this process has a controlling terminal.
+func Attached() bool {
+	fd, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	unix.Close(fd)
+	return true
+}
+
+// InForeground reports whether f is the controlling terminal, and this process
+// is part of the job that has the keyboard.
+func InForeground(f *os.File) bool {
+	foreground, err := unix.IoctlGetInt(int(f.Fd()), unix.TIOCGPGRP)
+	if err != nil {
+		return false
+	}
+	own, err := unix.Getpgid(0)
+	return err == nil && own == foreground
+}
