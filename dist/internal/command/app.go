@@ -1,0 +1,71 @@
+// Package command is the command line of omx.
+package command
+
+import (
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"omx/dist/internal/doctor"
+	"omx/dist/internal/product"
+	"omx/dist/internal/scope"
+	"omx/dist/internal/setup"
+	"omx/shared/cliapp"
+)
+
+// App returns the application, with a subcommand for each that the product table lists.
+func App() *cli.App {
+	commands := []*cli.Command{
+		editCommand("setup", "register the installed products with Codex", setup.Install),
+		editCommand("uninstall", "undo setup; binaries and .omx data stay", setup.Uninstall),
+		{Name: "doctor", Usage: "check the installation, and say how to fix each problem", Action: runDoctor},
+		{Name: "mcp-serve", Usage: "serve a product's MCP tools on stdio", ArgsUsage: "PRODUCT", Action: serve},
+	}
+	return &cli.App{
+		Name:     "omx",
+		Usage:    "make Codex CLI cheaper to run and harder to fool",
+		Commands: append(productCommands(), commands...),
+	}
+}
+
+// editCommand builds setup or uninstall, which take the same flags.
+func editCommand(name, usage string, run setup.Action) *cli.Command {
+	return &cli.Command{
+		Name:  name,
+		Usage: usage,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "scope", Value: scope.User, Usage: "whose files to edit: `user|project`"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "show the changes and write nothing"},
+			&cli.StringSliceFlag{Name: "only", Usage: "act on these `PRODUCTS` alone, separated by commas"},
+		},
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return cliapp.Usagef("%s takes no arguments; name products with --only", name)
+			}
+			var only []string
+			for _, list := range c.StringSlice("only") {
+				only = append(only, strings.Split(list, ",")...)
+			}
+			products, err := product.Select(only)
+			if err != nil {
+				return cliapp.Usagef("%v", err)
+			}
+			kind := c.String("scope")
+			if kind != scope.User && kind != scope.Project {
+				return cliapp.Usagef("unknown scope %q: choose user or project", kind)
+			}
+			options := setup.Options{Scope: kind, Products: products, Named: len(only) > 0, DryRun: c.Bool("dry-run")}
+			return run(c.Context, c.App.Writer, options)
+		},
+	}
+}
+
+func runDoctor(c *cli.Context) error {
+	if c.Args().Present() {
+		return cliapp.Usagef("doctor takes no arguments")
+	}
+	if !doctor.Run(c.Context, c.App.Writer, product.All()) {
+		return cli.Exit("", 1)
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+// Package product is the table of programs that omx fronts. Dispatch, setup and doctor
+// are all driven by it, so a new product is one more row in [All].
+package product
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Product is one binary of the toolkit.
+type Product struct {
+	Name     string    // as given to --only and to mcp-serve
+	Binary   string    // file name, without ".exe"
+	Module   string    // its folder in a checkout
+	Override string    // the variable that names another binary to use
+	Commands []Command // the subcommands of omx that lead to it
+	Server   *Server   // nil for a product that serves no MCP tools
+	Programs []Program // the outside programs that it runs
+
+	// Guidance is its line in AGENTS.md, where "{command}" stands for its binary.
+	// Codex sends the line with every request, so keep it short.
+	Guidance string
+}
+
+// Command is a subcommand of omx that a product's binary carries out.
+type Command struct {
+	Name  string
+	Usage string
+	Args  []string // put before the caller's arguments
+}
+
+// Server is how Codex starts a product as an MCP server.
+type Server struct {
+	Name           string // the key under mcp_servers
+	Args           []string
+	StartupTimeout int      // seconds
+	EnvVars        []string // Codex withholds nearly every variable that is not listed
+}
+
+// Program is an outside program that a product runs.
+type Program struct {
+	Name     string
+	Purpose  string // completes "needed ..."
+	Install  string // how to get it
+	Optional bool   // the product does less without it, but works
+}
+
+// All returns every product, in the order in which reports list them.
+func All() []Product {
+	return []Product{
+		{
+			Name:     "sparkshell",
+			Binary:   "omx-sparkshell",
+			Module:   "sparkshell",
+			Override: "OMX_SPARKSHELL_BIN",
+			Commands: []Command{{Name: "sparkshell", Usage: "run a command and condense its output"}},
+			Guidance: "run tests, builds and linters as `{command} -- COMMAND`: same exit code, short digest. " +
+				"For more, use the `--show` command it prints; do not re-run.",
+		},
+		{
+			Name:     "state",
+			Binary:   "omx-mcp-state",
+			Module:   "mcp-state",
+			Override: "OMX_MCP_STATE_BIN",
+			Commands: []Command{{Name: "state", Usage: "read and write workflow mode state"}},
+			Server: &Server{
+				Name:           "omx_state",
+				StartupTimeout: 5,
+				EnvVars:        serverVars("OMX_STATE_SERVER_DISABLE_AUTO_START", "TMUX_PANE"),
+			},
+			Guidance: "keep a multi-step workflow's mode and phase with the `omx_state` tools; read them when you resume.",
+		},
+	}
+}
+
+// serverVars returns the variables that every server reads, followed by its own.
+func serverVars(own ...string) []string {
+	return append([]string{"OMX_MCP_WORKDIR_ROOTS", "OMX_MCP_SERVER_DISABLE_AUTO_START"}, own...)
+}
+
+// Package returns the product's main package, relative to the root of a checkout.
+func (p Product) Package() string {
+	return "./" + p.Module + "/cmd/" + p.Binary
+}
+
+// Named returns the product that goes by name, which may also be that of its binary or its server.
+func Named(name string) (Product, error) {
+	var known []string
+	for _, p := range All() {
+		if name == p.Name || name == p.Binary || (p.Server != nil && name == p.Server.Name) {
+			return p, nil
+		}
+		known = append(known, p.Name)
+	}
+	return Product{}, fmt.Errorf("unknown product %q: choose from %s", name, strings.Join(known, ", "))
+}
+
+// Select returns the named products in table order, or all of them when there are no names.
+func Select(names []string) ([]Product, error) {
+	if len(names) == 0 {
+		return All(), nil
+	}
+	wanted := make(map[string]bool)
+	for _, name := range names {
+		p, err := Named(strings.TrimSpace(name))
+		if err != nil {
+			return nil, err
+		}
+		wanted[p.Name] = true
+	}
+	return slices.DeleteFunc(All(), func(p Product) bool { return !wanted[p.Name] }), nil
+}
+
+const commandSlot = "{command}"
+
+// Advice returns the product's guidance, given the shell word that starts its binary.
+func (p Product) Advice(command string) string {
+	return strings.ReplaceAll(p.Guidance, commandSlot, command)
+}
+
+// CommandIn returns the shell word that [Product.Advice] put into advice, if it put one.
+func (p Product) CommandIn(advice string) (string, bool) {
+	before, after, hasSlot := strings.Cut(p.Guidance, commandSlot)
+	rest, hasPrefix := strings.CutPrefix(advice, before)
+	command, hasSuffix := strings.CutSuffix(rest, after)
+	return command, hasSlot && hasPrefix && hasSuffix
+}

@@ -1,0 +1,138 @@
+// Package scope finds and reads the files that configure Codex for a user or for a project.
+package scope
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"omx/dist/internal/codexconfig"
+	"omx/dist/internal/lines"
+	"omx/shared/codex"
+	"omx/shared/project"
+)
+
+// The kinds of scope.
+const (
+	User    = "user"
+	Project = "project"
+)
+
+// Scope is a config.toml and the instruction files that go with it.
+type Scope struct {
+	Kind       string
+	Root       string // Codex's home or the project's root, with links resolved
+	ConfigFile File
+	Config     *codexconfig.Config
+
+	// Instructions has every file that Codex might read its instructions from,
+	// each once, and starts with the one that it does read.
+	Instructions []File
+}
+
+// LoadUser reads the files in Codex's home folder.
+func LoadUser() (*Scope, error) {
+	home, err := codex.Home()
+	if err != nil {
+		return nil, err
+	}
+	s := &Scope{Kind: User}
+	if s.Root, err = resolve(home); err != nil {
+		return nil, err
+	}
+	if err := s.loadConfig(filepath.Join(home, "config.toml")); err != nil {
+		return nil, err
+	}
+	return s, s.loadInstructions(home, nil)
+}
+
+// LoadProject reads the files of the project around the working directory: as for Codex,
+// the git top level, or else that directory. It returns nil where those are the user's own.
+func LoadProject(user *Scope) (*Scope, error) {
+	root, err := project.RealPath(".")
+	if err != nil {
+		return nil, err
+	}
+	if top, ok := project.GitTop(root); ok {
+		root = top
+	}
+	if dir, _ := resolve(filepath.Join(root, ".codex")); dir == user.Root || root == user.Root {
+		return nil, nil
+	}
+	s := &Scope{Kind: Project, Root: root}
+	if err := s.loadConfig(filepath.Join(root, ".codex", "config.toml")); err != nil {
+		return nil, err
+	}
+	return s, s.loadInstructions(root, slices.Concat(s.Config.FallbackNames(), user.Config.FallbackNames()))
+}
+
+// Trusts reports whether the user lets Codex load a project's config.toml.
+func (s *Scope) Trusts(p *Scope) bool {
+	level := s.Config.TrustLevel(p.Root)
+	if level == "" {
+		level = s.Config.TrustLevel(mainCheckout(p.Root))
+	}
+	return level == "trusted"
+}
+
+// mainCheckout returns the repository of a linked worktree, whose trust the worktree inherits.
+func mainCheckout(root string) string {
+	pointer, _ := os.ReadFile(filepath.Join(root, ".git")) // a folder in any other checkout
+	repository, _, linked := strings.Cut(strings.TrimPrefix(string(pointer), "gitdir: "), "/.git/worktrees/")
+	if !linked {
+		return root
+	}
+	if !filepath.IsAbs(repository) {
+		repository = filepath.Join(root, repository)
+	}
+	// The repository has to name this folder in return; anyone can write a pointer.
+	backlinks, _ := filepath.Glob(filepath.Join(repository, ".git", "worktrees", "*", "gitdir"))
+	for _, backlink := range backlinks {
+		if named, _ := os.ReadFile(backlink); filepath.Dir(strings.TrimSpace(string(named))) == root {
+			return filepath.Clean(repository)
+		}
+	}
+	return root
+}
+
+func (s *Scope) loadConfig(path string) (err error) {
+	if s.ConfigFile, err = read(path); err != nil {
+		return err
+	}
+	if s.Config, err = codexconfig.Parse(s.ConfigFile.Text); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// loadInstructions follows Codex's choice: an override with text in it hides AGENTS.md,
+// and AGENTS.md hides the fallback files, so it must not be created in front of one.
+func (s *Scope) loadInstructions(dir string, fallbacks []string) error {
+	const override, usual = "AGENTS.override.md", "AGENTS.md"
+	var files []File
+	chosen := -1
+	for i, name := range append([]string{override, usual}, fallbacks...) {
+		file, err := read(filepath.Join(dir, name))
+		if err != nil {
+			return err
+		}
+		blank := strings.TrimSpace(strings.TrimPrefix(file.Text, lines.BOM)) == ""
+		if chosen < 0 && file.Exists && (name != override || !blank || s.Kind == Project) {
+			chosen = i
+		}
+		files = append(files, file)
+	}
+	if chosen < 0 {
+		chosen = 1
+	}
+	s.Instructions = []File{files[chosen]}
+	for _, file := range files {
+		listed := slices.ContainsFunc(s.Instructions, func(other File) bool { return other.Real == file.Real })
+		if file.Exists && !listed {
+			s.Instructions = append(s.Instructions, file)
+		}
+	}
+	return nil
+}
