@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func withCodex(t *testing.T) *testenv.Env {
 
 // Codex rewrites all of mcp_servers when it adds a server, and drops the comments there.
 func TestUninstallAfterCodexEditsTheConfig(t *testing.T) {
-	const upstream = "\n[mcp_servers.omx_state]\ncommand = \"node\"\nargs = [\"/x/state-server.js\"]\nstartup_timeout_sec = 5\n"
+	const upstream = "\n[mcp_servers.omx_state]\ncommand = \"node\"\nargs = [\"/x/state-server.js\"]\nstartup_timeout_sec = 5.0\n"
 	for name, entry := range map[string]string{"new entry": "", "replaced entry": upstream} {
 		t.Run(name, func(t *testing.T) {
 			env := withCodex(t)
@@ -72,7 +73,8 @@ func TestUninstallAfterCodexEditsTheConfig(t *testing.T) {
 				t.Errorf("setup after Codex's edit:\n%s", got)
 			}
 			env.Run("omx", "uninstall")
-			if got := env.Read(path); got != want {
+			// Codex drops an empty args, so a restored one can land on another line.
+			if got := env.Read(path); !slices.Equal(slices.Sorted(strings.Lines(got)), slices.Sorted(strings.Lines(want))) {
 				t.Errorf("got:\n%s\nwant what Codex alone would have written:\n%s", got, want)
 			}
 		})

@@ -27,6 +27,7 @@ type Config struct {
 		TrustLevel string `toml:"trust_level"`
 	}
 	fallbackNames []string
+	docLimit      int
 }
 
 // Server is the part of an mcp_servers entry that decides how it starts.
@@ -67,7 +68,12 @@ func Parse(text string) (*Config, error) {
 	}
 	c := &Config{text: text, meta: meta}
 	// Keys are looked up in a map because struct fields would match in any letter case.
-	fields := map[string]any{serversKey: &c.servers, "projects": &c.projects, "project_doc_fallback_filenames": &c.fallbackNames}
+	fields := map[string]any{
+		serversKey:                       &c.servers,
+		"projects":                       &c.projects,
+		"project_doc_fallback_filenames": &c.fallbackNames,
+		"project_doc_max_bytes":          &c.docLimit,
+	}
 	for key, field := range fields {
 		if value, ok := top[key]; ok {
 			if err := meta.PrimitiveDecode(value, field); err != nil {
@@ -86,6 +92,9 @@ func (c *Config) TrustLevel(dir string) string { return c.projects[dir].TrustLev
 
 // FallbackNames returns the files that Codex reads in a project that has no AGENTS.md.
 func (c *Config) FallbackNames() []string { return c.fallbackNames }
+
+// DocLimit returns how many bytes of a project's instructions Codex is told to read, or 0 if unset.
+func (c *Config) DocLimit() int { return c.docLimit }
 
 // Has reports whether there is an entry for the named server.
 func (c *Config) Has(name string) bool {

@@ -146,6 +146,10 @@ func (c *checkup) checkGuidance(p product.Product) *scope.Scope {
 			continue
 		}
 		found = l.Scope
+		if l.CutsOff(l.guidance.End()) {
+			c.problem(p.Name, "Codex stops reading "+read.Path+" before the end of our block", guidance.CutOffFix)
+			continue
+		}
 		if word, ok := p.CommandIn(l.guidance.Advice(p.Name)); ok {
 			if _, err := exec.LookPath(unquote(word)); err != nil {
 				c.problem(p.Name, read.Path+" tells Codex to run "+word+", which cannot be found", setupFix(l.Kind, p.Name))

@@ -16,6 +16,9 @@ const (
 	endMarker   = "<!-- omx-go:end -->"
 )
 
+// CutOffFix is the remedy for a block that lies beyond what Codex reads of the file.
+const CutOffFix = "move the omx-go block nearer the top, or raise project_doc_max_bytes in config.toml"
+
 // Document is an instructions file under edit.
 type Document struct {
 	text       string
@@ -50,6 +53,11 @@ func Parse(text string) (*Document, error) {
 		d.body = append(d.body, strings.TrimRight(line, "\r\n"))
 	}
 	return d, nil
+}
+
+// End returns the offset at which the block's lines end in the text as edited, or -1 if it has none.
+func (d *Document) End() int {
+	return strings.LastIndex(d.String(), endMarker)
 }
 
 // Has reports whether the block has a line for the product.

@@ -31,8 +31,13 @@ func TestAStaleBuildIsNeverUsed(t *testing.T) {
 	env := testenv.New(t)
 	source := checkout(env.Project)
 	p := product.Product{Binary: "omx-demo", Module: "demo"}
+	main := env.Path("demo/cmd/omx-demo/main.go")
 	write := func(word string) {
-		env.Write("demo/cmd/omx-demo/main.go", "package main\nfunc main() { print(\""+word+"\") }\n")
+		env.Write(main, "package main\nfunc main() { print(\""+word+"\") }\n")
+		// The kernel's clock for files can lag behind ours.
+		if err := os.Chtimes(main, time.Now(), time.Now()); err != nil {
+			t.Fatal(err)
+		}
 	}
 	env.Write("go.work", "go 1.26.0\nuse ./demo\n")
 	env.Write("demo/go.mod", "module demo\ngo 1.26.0\n")
@@ -52,11 +57,6 @@ func TestAStaleBuildIsNeverUsed(t *testing.T) {
 		env.Write(".omx/logs/"+word, "not source")
 		if !source.isFresh(p) {
 			t.Fatalf("stale after the %s build", word)
-		}
-		// File times can be coarse, so put the build clearly before the next edit.
-		past := time.Now().Add(-time.Minute)
-		if err := os.Chtimes(source.output(p), past, past); err != nil {
-			t.Fatal(err)
 		}
 	}
 

@@ -2,6 +2,7 @@
 package scope
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,6 +21,9 @@ const (
 	Project = "project"
 )
 
+// defaultDocLimit is Codex's default for project_doc_max_bytes.
+const defaultDocLimit = 32 << 10
+
 // Scope is a config.toml and the instruction files that go with it.
 type Scope struct {
 	Kind       string
@@ -30,6 +34,7 @@ type Scope struct {
 	// Instructions has every file that Codex might read its instructions from,
 	// each once, and starts with the one that it does read.
 	Instructions []File
+	docLimit     int // how much of that file Codex reads; 0 for all
 }
 
 // LoadUser reads the files in Codex's home folder.
@@ -65,7 +70,13 @@ func LoadProject(user *Scope) (*Scope, error) {
 	if err := s.loadConfig(filepath.Join(root, ".codex", "config.toml")); err != nil {
 		return nil, err
 	}
+	s.docLimit = cmp.Or(s.Config.DocLimit(), user.Config.DocLimit(), defaultDocLimit)
 	return s, s.loadInstructions(root, slices.Concat(s.Config.FallbackNames(), user.Config.FallbackNames()))
+}
+
+// CutsOff reports whether Codex stops reading the instructions before offset.
+func (s *Scope) CutsOff(offset int) bool {
+	return s.docLimit > 0 && offset > s.docLimit
 }
 
 // Trusts reports whether the user lets Codex load a project's config.toml.

@@ -18,7 +18,7 @@ import (
 func run(ctx context.Context, out io.Writer, options Options, fill func(*plan) error) (*plan, error) {
 	p, err := newPlan(options.Scope, fill)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nNothing was changed", err)
+		return nil, fmt.Errorf("%w (nothing was changed)", err)
 	}
 	if !options.DryRun && len(p.changes()) > 0 {
 		if err := p.checkWritable(); err != nil {

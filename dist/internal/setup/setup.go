@@ -139,5 +139,8 @@ func (p *plan) addGuidance(products []installed) error {
 		e.reportf("%-9s the line on %s", outcome, item.Name)
 	}
 	e.after = doc.String()
+	if p.target.CutsOff(doc.End()) {
+		p.notes = append(p.notes, "Codex stops reading "+e.Path+" before these lines: "+guidance.CutOffFix+".")
+	}
 	return nil
 }

@@ -46,7 +46,7 @@ func (d *Document) Set(path []string, value string) error {
 // Comments on lines of their own stay.
 func (d *Document) Delete(path ...string) error {
 	// Going backwards leaves the items still to visit where they are, and under their headers.
-	for i := len(d.items) - 1; i >= 0; i-- {
+	for i := range slices.Backward(d.items) {
 		if !within(d.items[i].path, path) {
 			continue
 		}
