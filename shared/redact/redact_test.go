@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,8 @@ func TestMasksSecrets(t *testing.T) {
 		{"Server=db;Password=§;Pooling=true", "swordfish"},
 		{"GET /cb?access_token=§&state=1", "abcdef"},
 		{"X-Api-Key: §", filler},
+		{`{"refresh_token":"§"}`, strings.Repeat(filler, 200)},
+		{`cut short: "api_key": "§`, filler},
 		{"login --token § --verbose", filler},
 		{"login --password=§", "swordfish"},
 		{"bad token: password=§", "swordfish"},
@@ -80,6 +83,8 @@ func TestLeavesOrdinaryTextAlone(t *testing.T) {
 		"if password == other2 {",
 		"TestToken: token_test.go:41: got 1",
 		"Enter password:",
+		"def login(self, passwd=None):",
+		`echo "CC_TOKEN=" >> "$ENV"`,
 		"GITHUB_TOKEN: ***",
 		"API_KEY=${API_KEY} TOKEN=$TOKEN SECRET= USE_TOKEN=true",
 		"GOOGLE_APPLICATION_CREDENTIALS=/etc/app/key.json",
@@ -123,5 +128,13 @@ func BenchmarkText(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		Text(text)
+	}
+}
+
+func TestPartsFindsAKeyAcrossThem(t *testing.T) {
+	const begin, end = "bad key:\n-----BEGIN PRIVATE" + " KEY-----", "-----END PRIVATE KEY-----"
+	parts := []string{begin, filler, filler, end}
+	if count := Parts(parts); count != 1 || !slices.Equal(parts, []string{begin, Mask, "", end}) {
+		t.Errorf("got %q, %d", parts, count)
 	}
 }

@@ -95,15 +95,7 @@ func (r *run) printJSON(a answer) error {
 
 // mask hides the secrets in everything that quotes the output.
 func (j *jsonResult) mask() {
-	mask := func(text *string) {
-		masked, count := redact.Text(*text)
-		*text = masked
-		j.Redactions.Count += count
-	}
-	mask(&j.Summary)
-	for _, quotes := range [][]string{j.Errors, j.Warnings} {
-		for i := range quotes {
-			mask(&quotes[i])
-		}
-	}
+	var inSummary int
+	j.Summary, inSummary = redact.Text(j.Summary)
+	j.Redactions.Count = inSummary + redact.Parts(j.Errors) + redact.Parts(j.Warnings)
 }

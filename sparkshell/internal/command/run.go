@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"omx/shared/proc"
-	"omx/shared/safefile"
 	"omx/sparkshell/internal/capture"
 	"omx/sparkshell/internal/digest"
 	"omx/sparkshell/internal/runner"
@@ -143,11 +142,8 @@ func (r *run) note() string {
 
 // storageTrouble names the cause of err in a few words.
 func storageTrouble(err error) string {
-	if safefile.IsUnwritable(err) {
-		return "read-only file system"
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err.Error()
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
 	}
 	return err.Error()
 }
