@@ -13,6 +13,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"omx/dist/internal/product"
+	"omx/dist/internal/tomledit"
 )
 
 const serversKey = "mcp_servers"
@@ -61,6 +62,9 @@ func (v *EnvVar) UnmarshalTOML(value any) error {
 
 // Parse reads and validates the text of a config.toml.
 func Parse(text string) (*Config, error) {
+	if _, err := tomledit.Parse(text); err != nil { // first, for its limit on nesting
+		return nil, err
+	}
 	var top map[string]toml.Primitive
 	meta, err := toml.Decode(text, &top)
 	if err != nil {

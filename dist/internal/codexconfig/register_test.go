@@ -218,6 +218,19 @@ func TestRegisterRefusesWhatItCannotEdit(t *testing.T) {
 	}
 }
 
+func TestParseNamesTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		lines.BOM + "a = 1\r\n\r\n<<<<<<< HEAD\r\n":                            "line 3",
+		"a = " + strings.Repeat("[", 1<<20):                                    "nested",
+		strings.Repeat("a.", 20_000) + "a = 1":                                 "nested",
+		"a = " + strings.Repeat("[{a = ", 60) + "1" + strings.Repeat("}]", 60): "nested",
+	} {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.20q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 func FuzzRegister(f *testing.F) {
 	for _, text := range takenNames() {
 		f.Add(text)

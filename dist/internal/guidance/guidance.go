@@ -3,7 +3,6 @@
 package guidance
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,9 +29,6 @@ type Document struct {
 
 // Parse finds the block in text, if there is one.
 func Parse(text string) (*Document, error) {
-	if strings.Contains(text, "\x00") {
-		return nil, errors.New("it is UTF-16 or binary, which Codex cannot read: save it as UTF-8")
-	}
 	var starts, ends []int
 	for at := lines.Start(text, 0); at < len(text); at = lines.End(text, at) {
 		switch strings.TrimSpace(text[at:lines.End(text, at)]) {

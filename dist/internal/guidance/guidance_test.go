@@ -65,7 +65,7 @@ func TestAMovedAndReformattedBlockIsUpdatedInPlace(t *testing.T) {
 
 func TestDoubtfulFilesAreRefused(t *testing.T) {
 	block := startMarker + "\n" + endMarker + "\n"
-	for _, text := range []string{startMarker + "\nmine", endMarker + "\n" + startMarker, block + block, "\xff\xfe#\x00"} {
+	for _, text := range []string{startMarker + "\nmine", endMarker + "\n" + startMarker, block + block} {
 		if _, err := Parse(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,6 +43,9 @@ func read(path string) (File, error) {
 	}
 	defer dir.Close()
 	content, err := dir.Read(filepath.Base(real), maxFileSize)
+	if bytes.IndexByte(content, 0) >= 0 {
+		return File{}, fmt.Errorf("%s is UTF-16 or binary, which Codex cannot read: save it as UTF-8", path)
+	}
 	file.Text, file.Exists, file.Mode = string(content), true, info.Mode().Perm()
 	return file, err
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"omx/dist/internal/codexconfig"
+	"omx/dist/internal/product"
 	"omx/dist/internal/scope"
 	"omx/shared/project"
 )
@@ -61,6 +63,28 @@ func (p *plan) edit(file scope.File, newMode fs.FileMode) *edit {
 	e := &edit{File: file, after: file.Text, newMode: newMode}
 	p.edits = append(p.edits, e)
 	return e
+}
+
+// editServers calls change for each product that has a server, with the receipt's record of it.
+func (p *plan) editServers(products []product.Product, change func(*edit, product.Product, *codexconfig.Registration) error) error {
+	e := p.edit(p.target.ConfigFile, 0o600)
+	records := p.receipt.file(e.Real).Servers
+	for _, item := range products {
+		if item.Server == nil {
+			continue
+		}
+		record := records[item.Server.Name]
+		if err := change(e, item, &record); err != nil {
+			return fmt.Errorf("%s: %w", e.Path, err)
+		}
+		if p.undoing {
+			delete(records, item.Server.Name)
+		} else {
+			records[item.Server.Name] = record
+		}
+	}
+	e.after = p.target.Config.String()
+	return nil
 }
 
 func (p *plan) changes() []*edit {

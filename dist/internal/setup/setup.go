@@ -27,23 +27,25 @@ type Options struct {
 // Action is [Install] or [Uninstall].
 type Action func(ctx context.Context, out io.Writer, options Options) error
 
+// installed is the asked-for products, split by whether their binaries were found.
 type installed struct {
-	product.Product
-	path string
+	products []product.Product
+	paths    map[string]string // by product name
+	skipped  []string          // a note on each of the others
 }
 
 // Install registers each installed product's server and adds its line to the instructions.
 func Install(ctx context.Context, out io.Writer, options Options) error {
-	products, skipped, err := findInstalled(ctx, options)
+	found, err := findInstalled(ctx, options)
 	if err != nil {
 		return err
 	}
 	p, err := run(ctx, out, options, func(p *plan) error {
-		p.notes = append(p.notes, skipped...)
-		if err := p.registerServers(products); err != nil {
+		p.notes = append(p.notes, found.skipped...)
+		if err := p.registerServers(found); err != nil {
 			return err
 		}
-		return p.addGuidance(products)
+		return p.addGuidance(found)
 	})
 	if err == nil && !options.DryRun && len(p.changes()) > 0 {
 		fmt.Fprintf(out, "Done. New Codex sessions use this; check it with: %s doctor\n", locate.Invocation())
@@ -51,83 +53,81 @@ func Install(ctx context.Context, out io.Writer, options Options) error {
 	return err
 }
 
-func findInstalled(ctx context.Context, options Options) (found []installed, skipped []string, err error) {
+func findInstalled(ctx context.Context, options Options) (installed, error) {
+	found := installed{paths: make(map[string]string)}
 	for _, p := range options.Products {
 		binary, err := locate.Installed(p)
 		if errors.Is(err, locate.ErrNotInstalled) && !options.Named {
-			skipped = append(skipped, "Skipped: "+err.Error())
+			found.skipped = append(found.skipped, "Skipped: "+err.Error())
 			continue
 		}
 		if err == nil && !options.DryRun {
 			err = binary.Prepare(ctx)
 		}
 		if err != nil {
-			return nil, nil, err
+			return found, err
 		}
-		found = append(found, installed{p, binary.Path})
+		found.products = append(found.products, p)
+		found.paths[p.Name] = binary.Path
 	}
-	if len(found) == 0 {
-		return nil, nil, errors.New("there is nothing to set up\n" + strings.Join(skipped, "\n"))
+	if len(found.products) == 0 {
+		return found, errors.New("there is nothing to set up\n" + strings.Join(found.skipped, "\n"))
 	}
-	return found, skipped, nil
+	return found, nil
 }
 
-func (p *plan) registerServers(products []installed) error {
-	config := p.target.Config
-	e := p.edit(p.target.ConfigFile, 0o600)
-	records := p.receipt.file(e.Real).Servers
-	for _, item := range products {
-		if item.Server == nil {
-			continue
-		}
-		name := item.Server.Name
-		old, err := codexconfig.Lookup(name, config)
-		if err != nil {
-			return fmt.Errorf("%s: %w", e.Path, err)
-		}
-		record := records[name]
-		outcome, err := config.Register(item.Product, item.path, &record)
-		if err != nil {
-			return fmt.Errorf("%s: %w", e.Path, err)
-		}
-		records[name] = record
-
-		e.reportf("%-9s %s: %s", outcome, name, item.path)
-		if outcome == codexconfig.Replaced && old.Command != "" {
-			whose := "the entry"
-			if old.IsUpstream() {
-				whose = "upstream oh-my-codex's entry"
-			}
-			e.reportf("          %s ran %s; uninstall puts that back", whose, old.CommandLine())
-		}
-		if old.Disabled() {
-			p.notes = append(p.notes, name+" stays off until you remove its \"enabled = false\".")
-		}
-	}
-	e.after = config.String()
-
-	if len(e.report) > 0 && p.target != p.user && !p.user.Trusts(p.target) {
+func (p *plan) registerServers(found installed) error {
+	ignored := false
+	err := p.editServers(found.products, func(e *edit, item product.Product, record *codexconfig.Registration) error {
+		ignored = p.target != p.user && !p.user.Trusts(p.target)
+		return p.register(e, item, found.paths[item.Name], record)
+	})
+	if ignored {
 		p.notes = append(p.notes, "Codex ignores a project's config.toml until you trust the project: start codex in "+
 			p.target.Root+" and answer its question.")
+	}
+	return err
+}
+
+func (p *plan) register(e *edit, item product.Product, path string, record *codexconfig.Registration) error {
+	name := item.Server.Name
+	old, err := codexconfig.Lookup(name, p.target.Config)
+	if err != nil {
+		return err
+	}
+	outcome, err := p.target.Config.Register(item, path, record)
+	if err != nil {
+		return err
+	}
+	e.reportf("%-9s %s: %s", outcome, name, path)
+	if outcome == codexconfig.Replaced && old.Command != "" {
+		whose := "the entry"
+		if old.IsUpstream() {
+			whose = "upstream oh-my-codex's entry"
+		}
+		e.reportf("          %s ran %s; uninstall puts that back", whose, old.CommandLine())
+	}
+	if old.Disabled() {
+		p.notes = append(p.notes, name+" stays off until you remove its \"enabled = false\".")
 	}
 	return nil
 }
 
-func (p *plan) addGuidance(products []installed) error {
+func (p *plan) addGuidance(found installed) error {
 	e := p.edit(p.target.Instructions[0], 0o644)
 	doc, err := guidance.Parse(e.Text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.Path, err)
 	}
-	for _, item := range products {
+	for _, item := range found.products {
 		if item.Guidance == "" {
 			continue
 		}
 		// Codex's login shell may reset PATH, so only a full path is sure to run.
 		// A project's file is shared with other machines, where only a name can.
-		command := proc.Quote(item.path)
+		command := proc.Quote(found.paths[item.Name])
 		if p.target.Kind == scope.Project {
-			command = proc.Spell(item.path)
+			command = proc.Spell(found.paths[item.Name])
 		}
 		outcome := codexconfig.Added
 		if doc.Has(item.Name) {

@@ -15,7 +15,7 @@ import (
 func Uninstall(ctx context.Context, out io.Writer, options Options) error {
 	p, err := run(ctx, out, options, func(p *plan) error {
 		p.undoing = true
-		if err := p.unregisterServers(options.Products); err != nil {
+		if err := p.editServers(options.Products, p.unregister); err != nil {
 			return err
 		}
 		return p.removeGuidance(options.Products)
@@ -26,31 +26,18 @@ func Uninstall(ctx context.Context, out io.Writer, options Options) error {
 	return err
 }
 
-func (p *plan) unregisterServers(products []product.Product) error {
-	config := p.target.Config
-	e := p.edit(p.target.ConfigFile, 0o600)
-	records := p.receipt.file(e.Real).Servers
-	for _, item := range products {
-		if item.Server == nil {
-			continue
-		}
-		name := item.Server.Name
-		outcome, err := config.Unregister(item, records[name])
-		if err != nil {
-			return fmt.Errorf("%s: %w", e.Path, err)
-		}
-		delete(records, name)
-		switch outcome {
-		case codexconfig.Removed:
-			e.reportf("%-9s %s", outcome, name)
-		case codexconfig.Restored:
-			e.reportf("%-9s %s to what it was before setup", outcome, name)
-		case codexconfig.Foreign:
-			e.reportf("%-9s %s, which does not run %s", outcome, name, item.Binary)
-		}
+func (p *plan) unregister(e *edit, item product.Product, record *codexconfig.Registration) error {
+	name := item.Server.Name
+	outcome, err := p.target.Config.Unregister(item, *record)
+	switch outcome {
+	case codexconfig.Removed:
+		e.reportf("%-9s %s", outcome, name)
+	case codexconfig.Restored:
+		e.reportf("%-9s %s to what it was before setup", outcome, name)
+	case codexconfig.Foreign:
+		e.reportf("%-9s %s, which does not run %s", outcome, name, item.Binary)
 	}
-	e.after = config.String()
-	return nil
+	return err
 }
 
 // removeGuidance goes through every instructions file, since Codex's choice may have changed.

@@ -1,6 +1,8 @@
 package tomledit
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +10,9 @@ import (
 
 	"omx/dist/internal/lines"
 )
+
+// maxDepth bounds keys and values, since TOML decoders need quadratic time for deep ones.
+const maxDepth = 100
 
 // An item is a table header or a key-value pair, with its place in the text.
 type item struct {
@@ -30,6 +35,9 @@ func index(text string) ([]*item, error) {
 	var table []string
 	for parser.NextExpression() {
 		node := parser.Expression()
+		if depth(node) > maxDepth {
+			return nil, fmt.Errorf("a key or value is nested more than %d deep", maxDepth)
+		}
 		if node.Kind == unstable.KeyValue {
 			indexer.addPair(node, table, nil)
 			continue
@@ -38,7 +46,28 @@ func index(text string) ([]*item, error) {
 		header.header = true
 		table = header.path
 	}
+	if syntax, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
+		// Highlight is a slice of the parser's input, so the capacities give its offset.
+		offset := min(cap(parser.Data())-cap(syntax.Highlight), len(body))
+		return nil, fmt.Errorf("line %d: %w", 1+strings.Count(body[:offset], "\n"), syntax)
+	}
 	return indexer.items, parser.Error()
+}
+
+// depth counts the key parts and arrays on the longest path down from node.
+func depth(node *unstable.Node) int {
+	own, below := 0, 0
+	if node.Kind == unstable.Array {
+		own = 1
+	}
+	for children := node.Children(); children.Next(); {
+		if child := children.Node(); child.Kind == unstable.Key {
+			own++
+		} else {
+			below = max(below, depth(child))
+		}
+	}
+	return own + below
 }
 
 type indexer struct {
