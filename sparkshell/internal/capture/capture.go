@@ -38,7 +38,7 @@ type Capture struct {
 	log     *store.Log
 
 	// These are nil as long as the output may simply pass through.
-	reader *digest.Reader
+	reader *feed
 	joiner *joiner
 }
 
@@ -110,10 +110,10 @@ func (c *Capture) startReading() {
 	if c.reader != nil {
 		return
 	}
-	c.reader = digest.NewReader(c.options.Argv)
+	c.reader = newFeed(c.options.Argv)
 	c.joiner = &joiner{emit: func(s digest.Stream, p []byte) {
 		c.log.Append(p)
-		c.reader.Write(s, p)
+		c.reader.write(s, p)
 	}}
 	for _, held := range c.held {
 		c.joiner.write(held.stream, held.data)
@@ -189,7 +189,7 @@ func (c *Capture) Replay(stdout, stderr io.Writer) error {
 func (c *Capture) Report(outcome digest.Outcome) *digest.Report {
 	c.startReading()
 	c.joiner.flush()
-	return c.reader.Finish(outcome)
+	return c.reader.finish(outcome)
 }
 
 // Log returns the output's log, which the caller has to close.
