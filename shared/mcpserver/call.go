@@ -1,0 +1,61 @@
+package mcpserver
+
+import (
+	"cmp"
+
+	"omx/shared/codex"
+	"omx/shared/fault"
+	"omx/shared/jsondoc"
+	"omx/shared/project"
+)
+
+// WorkDirParam is the parameter, common to all tools, that picks the project.
+const WorkDirParam = "workingDirectory"
+
+// Call is one use of a tool.
+type Call struct {
+	Caller      codex.Caller
+	Arguments   *jsondoc.Object // as sent
+	CommandLine bool
+	// Progress tells a waiting caller how far the work is. It does nothing
+	// if nobody listens.
+	Progress func(message string)
+
+	effect Effect
+}
+
+// Dir returns the real path of the folder that the call is about.
+func (c *Call) Dir() (string, error) {
+	return project.WorkDir(c.sessionDir(), c.Arguments.Text(WorkDirParam))
+}
+
+// Project returns the project that the call is about. For a tool that writes, it
+// refuses a project that the caller has no business in.
+func (c *Call) Project() (project.Project, error) {
+	dir, err := c.Dir()
+	if err != nil {
+		return project.Project{}, err
+	}
+	target, err := project.Find(dir)
+	if err != nil {
+		return project.Project{}, err
+	}
+	if err := project.Confine(target.Root); err != nil {
+		return project.Project{}, err
+	}
+	if c.effect == Reads || !c.Caller.Sandboxed || project.RootsSet() {
+		return target, nil
+	}
+	own, err := project.Find(c.sessionDir())
+	if err != nil {
+		return project.Project{}, err
+	}
+	if !project.Contains(own.Root, target.Root) {
+		return project.Project{}, fault.New(fault.NotAllowed,
+			"a sandboxed session writes only in its own project, %s; leave out %s, or have the user list both in %s",
+			own.Root, WorkDirParam, project.RootsVar)
+	}
+	return target, nil
+}
+
+func (c *Call) sessionDir() string { return cmp.Or(c.Caller.Dir, ".") }
