@@ -27,8 +27,8 @@ import (
 
 const formatVersion = "1"
 
-// TimeLayout is how all our files spell a time, which is always in UTC.
-const TimeLayout = "2006-01-02T15:04:05.000Z"
+// FormatTime spells a time as all our files do: in UTC, with milliseconds.
+func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 // Event is something to record.
 type Event struct {
@@ -74,7 +74,7 @@ func encode(event Event, after Position) ([]byte, error) {
 	}
 	salt := rand.Text()
 	line := fmt.Appendf(nil, `{"v":%s,"seq":%d,"time":"%s","type":%q,"prev":"%s","sum":"%s"`,
-		formatVersion, after.Seq+1, event.Time.UTC().Format(TimeLayout), event.Type, after.Hash, digest([]byte(salt), data))
+		formatVersion, after.Seq+1, FormatTime(event.Time), event.Type, after.Hash, digest([]byte(salt), data))
 	return fmt.Appendf(line, `,"hash":"%s","salt":"%s","data":%s}`+"\n", digest(line), salt, data), nil
 }
 

@@ -26,15 +26,24 @@ func Fit[T any](items []T, budget int) []T {
 	return items
 }
 
-// List returns the items from offset on that fit ListBudget, and the offset of
-// the next page, or 0 after the last one.
-func List[T any](items []T, offset int) (shown []T, next int) {
+// More tells a caller that a list was cut. Embed it in the reply: it adds nothing
+// to a list that is whole.
+type More struct {
+	Total      int `json:"total,omitzero"`
+	NextOffset int `json:"next_offset,omitzero"`
+}
+
+// List returns the items from offset on that fit the budget.
+func List[T any](items []T, offset, budget int) (shown []T, more More) {
 	offset = min(max(offset, 0), len(items))
-	shown = Fit(items[offset:], ListBudget)
-	if end := offset + len(shown); end < len(items) {
-		next = end
+	shown = Fit(items[offset:], budget)
+	if len(shown) < len(items) {
+		more.Total = len(items)
 	}
-	return shown, next
+	if end := offset + len(shown); end < len(items) {
+		more.NextOffset = end
+	}
+	return shown, more
 }
 
 // Part is one page of a document that is too long for a reply.
