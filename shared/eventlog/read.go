@@ -10,6 +10,8 @@ import (
 	"math"
 	"os"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"omx/shared/fault"
 	"omx/shared/safefile"
 )
@@ -129,8 +131,11 @@ func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 
 func isBlank(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 }
 
-// isTorn reports whether a line that does not decode is an unfinished write.
-func isTorn(line []byte) bool { return !bytes.HasSuffix(line, []byte("\n")) }
+func hasNewline(line []byte) bool { return bytes.HasSuffix(line, []byte("\n")) }
+
+// isTorn reports whether a line that does not decode is an unfinished write. One
+// that is whole JSON was edited, and then saved without its newline.
+func isTorn(line []byte) bool { return !hasNewline(line) && !jsontext.Value(line).IsValid() }
 
 // lineBefore returns the line that ends at the offset end, and where it starts.
 func lineBefore(file *os.File, end int64) (line []byte, start int64, err error) {

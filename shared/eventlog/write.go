@@ -105,7 +105,7 @@ func (tx *Tx) mendTail(file *os.File) (Position, error) {
 		}
 		record, err := decode(line)
 		switch {
-		case err == nil && isTorn(line): // only the newline is missing
+		case err == nil && !hasNewline(line):
 			_, err := file.WriteAt([]byte("\n"), size)
 			return Position{record.Seq, record.Hash, size + 1}, err
 		case err == nil:
