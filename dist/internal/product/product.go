@@ -1,5 +1,5 @@
 // Package product is the table of programs that omx fronts. Dispatch, setup and doctor
-// are all driven by it, so a new product is one more row in [All].
+// are all driven by it, so a new product is one more file, listed in [All].
 package product
 
 import (
@@ -17,6 +17,7 @@ type Product struct {
 	Commands []Command // the subcommands of omx that lead to it
 	Server   *Server   // nil for a product that serves no MCP tools
 	Programs []Program // the outside programs that it runs
+	Briefs   bool      // its "brief" command prints its part of the session briefing, or nothing
 
 	// Guidance is its line in AGENTS.md, where "{command}" stands for its binary.
 	// Codex sends the line with every request, so keep it short.
@@ -48,30 +49,7 @@ type Program struct {
 
 // All returns every product, in the order in which reports list them.
 func All() []Product {
-	return []Product{
-		{
-			Name:     "sparkshell",
-			Binary:   "omx-sparkshell",
-			Module:   "sparkshell",
-			Override: "OMX_SPARKSHELL_BIN",
-			Commands: []Command{{Name: "sparkshell", Usage: "run a command and condense its output"}},
-			Guidance: "run tests, builds and linters as `{command} -- COMMAND`: same exit code, short digest. " +
-				"For more, use the `--show` command it prints; do not re-run.",
-		},
-		{
-			Name:     "state",
-			Binary:   "omx-mcp-state",
-			Module:   "mcp-state",
-			Override: "OMX_MCP_STATE_BIN",
-			Commands: []Command{{Name: "state", Usage: "read and write workflow mode state"}},
-			Server: &Server{
-				Name:           "omx_state",
-				StartupTimeout: 5,
-				EnvVars:        serverVars("OMX_STATE_SERVER_DISABLE_AUTO_START", "TMUX_PANE"),
-			},
-			Guidance: "keep a multi-step workflow's mode and phase with the `omx_state` tools; read them when you resume.",
-		},
-	}
+	return []Product{sparkshell(), state(), memory(), runtime(), codeIntel(), explore(), trace()}
 }
 
 // serverVars returns the variables that every server reads, followed by its own.

@@ -1,0 +1,21 @@
+package product
+
+func memory() Product {
+	return Product{
+		Name:     "memory",
+		Binary:   "omx-mcp-memory",
+		Module:   "mcp-memory",
+		Override: "OMX_MCP_MEMORY_BIN",
+		Briefs:   true,
+		Commands: []Command{
+			{Name: "notepad", Usage: "read and write the project's notepad", Args: []string{"notepad"}},
+			{Name: "project-memory", Usage: "read, write and search the project's memory", Args: []string{"project-memory"}},
+		},
+		Server: &Server{
+			Name:           "omx_memory",
+			StartupTimeout: 5,
+			EnvVars:        serverVars("OMX_MEMORY_SERVER_DISABLE_AUTO_START"),
+		},
+		Guidance: "save lasting project facts with the `omx_memory` tools, and search them before you work one out again.",
+	}
+}

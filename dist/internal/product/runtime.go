@@ -1,0 +1,16 @@
+package product
+
+func runtime() Product {
+	return Product{
+		Name:     "runtime",
+		Binary:   "omx-runtime",
+		Module:   "runtimecore",
+		Override: "OMX_RUNTIME_BINARY",
+		Briefs:   true,
+		Commands: []Command{
+			{Name: "goal", Usage: "keep goals whose completion is checked", Args: []string{"goal"}},
+			{Name: "runtime", Usage: "drive and verify the runtime's event log"},
+		},
+		Guidance: "for a goal with checks: `{command} goal add --title T --check CMD`; `goal complete ID` runs them.",
+	}
+}

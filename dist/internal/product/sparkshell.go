@@ -1,0 +1,13 @@
+package product
+
+func sparkshell() Product {
+	return Product{
+		Name:     "sparkshell",
+		Binary:   "omx-sparkshell",
+		Module:   "sparkshell",
+		Override: "OMX_SPARKSHELL_BIN",
+		Commands: []Command{{Name: "sparkshell", Usage: "run a command and condense its output"}},
+		Guidance: "run tests, builds and linters as `{command} -- COMMAND`: same exit code, short digest. " +
+			"For more, use the `--show` command it prints; do not re-run.",
+	}
+}

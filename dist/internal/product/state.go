@@ -1,0 +1,18 @@
+package product
+
+func state() Product {
+	return Product{
+		Name:     "state",
+		Binary:   "omx-mcp-state",
+		Module:   "mcp-state",
+		Override: "OMX_MCP_STATE_BIN",
+		Briefs:   true,
+		Commands: []Command{{Name: "state", Usage: "read and write workflow mode state"}},
+		Server: &Server{
+			Name:           "omx_state",
+			StartupTimeout: 5,
+			EnvVars:        serverVars("OMX_STATE_SERVER_DISABLE_AUTO_START", "TMUX_PANE"),
+		},
+		Guidance: "keep a multi-step workflow's mode and phase with the `omx_state` tools; read them when you resume.",
+	}
+}

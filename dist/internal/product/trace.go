@@ -1,0 +1,17 @@
+package product
+
+func trace() Product {
+	return Product{
+		Name:     "trace",
+		Binary:   "omx-mcp-trace",
+		Module:   "mcp-trace",
+		Override: "OMX_MCP_TRACE_BIN",
+		Commands: []Command{{Name: "trace", Usage: "show what sessions did and what they cost"}},
+		Server: &Server{
+			Name:           "omx_trace",
+			StartupTimeout: 5,
+			EnvVars:        serverVars("OMX_TRACE_SERVER_DISABLE_AUTO_START", "CODEX_HOME"),
+		},
+		Guidance: "the `omx_trace` tools search past sessions and count tokens.",
+	}
+}

@@ -1,0 +1,7 @@
+module omx/mcp-trace
+
+go 1.26.0
+
+require omx/shared v0.0.0
+
+replace omx/shared => ../shared
