@@ -22,6 +22,9 @@ type Printer interface {
 	Print(w io.Writer) error
 }
 
+// Text is a result that the command line prints as it is, never as JSON.
+type Text string
+
 // Main serves stdio if there are no arguments, and otherwise runs one command.
 // It returns the exit code.
 func (s *Server) Main(args []string) int {
@@ -84,6 +87,10 @@ func (t *Tool) runCommand(c *cli.Context) error {
 			"or start Codex with --add-dir for the project's root", err, t.Name)
 	}
 
+	if text, ok := result.(Text); ok && err == nil {
+		_, err := fmt.Print(text)
+		return err
+	}
 	forPerson := !c.Bool("json") && term.IsTerminal(int(os.Stdout.Fd()))
 	if printer, ok := result.(Printer); ok && err == nil && forPerson {
 		return printer.Print(os.Stdout)

@@ -46,3 +46,11 @@ func TestDocumentPagesJoinToTheText(t *testing.T) {
 		t.Error("the pages do not join to the text")
 	}
 }
+
+func TestLine(t *testing.T) {
+	for text, want := range map[string]string{" a\r\n\x1bb \n": "a b", "가나다라": "가나…", "abcdef \n": "abcdef"} {
+		if got := Line(text, 6); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}

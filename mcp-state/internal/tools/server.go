@@ -10,7 +10,7 @@ import (
 
 // Server returns the state server.
 func Server() *mcpserver.Server {
-	tools := []mcpserver.Tool{readTool(), writeTool(), clearTool(), listActiveTool(), statusTool(), historyTool()}
+	tools := []mcpserver.Tool{readTool(), writeTool(), clearTool(), listActiveTool(), statusTool(), historyTool(), briefTool()}
 	return &mcpserver.Server{
 		Name:         "omx-state",
 		Binary:       "omx-mcp-state",
