@@ -1,0 +1,85 @@
+package terms
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+)
+
+// longestStemmed is the length past which a word is data rather than English.
+const longestStemmed = 40
+
+// Stem returns the term of one word: lower case, and without its English ending.
+func Stem(word string) string {
+	word = strings.ToLower(word)
+	if len(word) < 3 || len(word) > longestStemmed || word[0] < 'a' || word[0] > 'z' {
+		return word
+	}
+	env := snowballstem.NewEnv(word)
+	english.Stem(env)
+	return env.Current()
+}
+
+// Splitter turns many texts into terms, and stems each distinct word once.
+// The zero value is ready. It is not safe for concurrent use.
+type Splitter struct {
+	stems map[string]string
+}
+
+// Append adds the terms of text to list, in order and with repeats.
+func (s *Splitter) Append(list []string, text []byte) []string {
+	if s.stems == nil {
+		s.stems = map[string]string{}
+	}
+	for start, end := range Words(text) {
+		stem, known := s.stems[string(text[start:end])]
+		if !known {
+			word := string(text[start:end])
+			stem = Stem(word)
+			s.stems[word] = stem
+		}
+		list = append(list, stem)
+	}
+	return list
+}
+
+// Of returns the terms of one text, in order and with repeats.
+func Of(text string) []string {
+	return new(Splitter).Append(nil, []byte(text))
+}
+
+// Query returns the distinct terms of a question, without words like "the" and
+// "how", unless it has no others.
+func Query(question string) []string {
+	var all, telling []string
+	for start, end := range Words([]byte(question)) {
+		word := question[start:end]
+		term := Stem(word)
+		if !slices.Contains(all, term) {
+			all = append(all, term)
+		}
+		if !IsStopWord(word) && !slices.Contains(telling, term) {
+			telling = append(telling, term)
+		}
+	}
+	if len(telling) == 0 {
+		return all
+	}
+	return telling
+}
+
+// IsStopWord reports whether an English word, as written, only holds a sentence together.
+func IsStopWord(word string) bool {
+	switch strings.ToLower(word) {
+	case "a", "about", "across", "an", "and", "are", "as", "at", "be", "been", "being", "between", "but", "by",
+		"can", "could", "did", "do", "does", "during", "each", "for", "from", "had", "has", "have", "how",
+		"i", "if", "in", "into", "is", "it", "its", "me", "my", "of", "on", "onto", "or", "our", "please",
+		"s", "should", "so", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this",
+		"those", "through", "to", "via", "was", "we", "were", "what", "when", "where", "which", "while",
+		"who", "why", "will", "with", "within", "would", "you", "your":
+		return true
+	}
+	return false
+}

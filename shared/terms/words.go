@@ -1,0 +1,126 @@
+// Package terms turns prose and source code into search terms, and weighs
+// their matches with BM25.
+package terms
+
+import (
+	"iter"
+	"unicode"
+	"unicode/utf8"
+)
+
+// class is what a character does in a word.
+type class uint8
+
+const (
+	separator class = iota
+	lower           // also letters that have no case, and marks
+	upper
+	digit
+	unspaced // Korean, Chinese, Japanese and Thai
+)
+
+// Words yields the start and end offset of each word of text, and allocates
+// nothing. An identifier is split into its parts: "parseHTTPHeaders_v2" gives
+// parse, HTTP, Headers and v2.
+//
+// Korean, Chinese, Japanese and Thai join words or particles without spaces, so
+// a run of them gives each pair of neighbouring characters.
+func Words(text []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for at := 0; at < len(text); {
+			kind, size := classAt(text, at)
+			if kind == separator {
+				at += size
+				continue
+			}
+			end, next := at+size, 0
+			if kind == unspaced {
+				end, next = pairEnd(text, end)
+			} else {
+				end = wordEnd(text, end, kind)
+				next = end
+			}
+			if !yield(at, end) {
+				return
+			}
+			at = next
+		}
+	}
+}
+
+// wordEnd returns the end of a word whose first character, of the given class,
+// ends at the offset at.
+func wordEnd(text []byte, at int, first class) int {
+	capitalsOnly, lastStart := first == upper, 0
+	for at < len(text) {
+		if c := text[at]; !capitalsOnly && 'a' <= c && c <= 'z' {
+			at++
+			continue
+		}
+		kind, size := classAt(text, at)
+		switch {
+		case kind == upper && capitalsOnly:
+			lastStart = at
+		case kind == lower && capitalsOnly && lastStart > 0 && !isPluralS(text, at):
+			return lastStart // The last capital of "HTTPHeader" opens the next word.
+		case kind == lower, kind == digit:
+			capitalsOnly = false
+		default:
+			return at
+		}
+		at += size
+	}
+	return at
+}
+
+// isPluralS reports whether the offset holds the s of a word like "URLs".
+func isPluralS(text []byte, at int) bool {
+	next, _ := classAt(text, at+1)
+	return text[at] == 's' && next != lower
+}
+
+// pairEnd returns the end of the pair whose first character ends at the offset
+// at, and where to go on. A character that stands alone is a word by itself.
+func pairEnd(text []byte, at int) (end, next int) {
+	kind, size := classAt(text, at)
+	if kind != unspaced {
+		return at, at
+	}
+	if third, _ := classAt(text, at+size); third == unspaced {
+		return at + size, at
+	}
+	return at + size, at + size
+}
+
+func classAt(text []byte, at int) (class, int) {
+	if at >= len(text) {
+		return separator, 0
+	}
+	switch c := text[at]; {
+	case 'a' <= c && c <= 'z':
+		return lower, 1
+	case 'A' <= c && c <= 'Z':
+		return upper, 1
+	case '0' <= c && c <= '9':
+		return digit, 1
+	case c < utf8.RuneSelf:
+		return separator, 1
+	}
+	r, size := utf8.DecodeRune(text[at:])
+	return classOf(r), size
+}
+
+func classOf(r rune) class {
+	const longVowel = 'ー' // belongs to both Japanese syllabaries, so to neither script
+	switch {
+	case r == longVowel, unicode.In(r, unicode.Hangul, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+		return unspaced
+	case unicode.IsUpper(r):
+		return upper
+	case unicode.IsLetter(r), unicode.IsMark(r):
+		return lower
+	case unicode.IsDigit(r):
+		return digit
+	}
+	return separator
+}
