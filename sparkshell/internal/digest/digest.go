@@ -1,11 +1,18 @@
 // Package digest condenses a command's output into a short report of what
 // happened, with the evidence quoted as the tool printed it.
+//
+// A sieve keeps a bounded part of the output as it arrives. At the end, logline
+// classifies the kept lines, the format and general readers (or excerpt) turn
+// them into findings, and evidence fits those to the budget.
 package digest
 
 import (
-	"bytes"
-	"fmt"
 	"strings"
+
+	"omx/sparkshell/internal/digest/evidence"
+	"omx/sparkshell/internal/digest/excerpt"
+	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/sieve"
 )
 
 // Stream names the output stream that a chunk came from.
@@ -24,64 +31,83 @@ type Outcome struct {
 	Signal   string
 }
 
-// Reader takes in output as it arrives.
+func (o Outcome) failed() bool { return o.Known && (o.ExitCode != 0 || o.Signal != "") }
+
+// Reader takes in output as it arrives, in bounded memory.
 type Reader struct {
-	name string
-	tail []byte
+	command  command
+	sieve    *sieve.Sieve
+	excerpt  *excerpt.Excerpt
+	verdicts goVerdicts
 }
 
 // NewReader returns a Reader for the output of argv, which is nil for piped text.
 func NewReader(argv []string) *Reader {
-	if len(argv) == 0 {
-		return &Reader{name: "input"}
-	}
-	return &Reader{name: argv[0]}
+	r := &Reader{command: describe(argv)}
+	r.excerpt = excerpt.New(r.command.answer)
+	r.sieve = sieve.New(func(lines []byte) {
+		r.excerpt.Observe(lines)
+		r.verdicts.observe(lines)
+	})
+	return r
 }
 
-// Write reads the next chunk of output. It does not retain p.
-func (r *Reader) Write(_ Stream, p []byte) {
-	const keep = 2000
-	r.tail = append(r.tail, p[max(0, len(p)-keep):]...)
-	r.tail = r.tail[max(0, len(r.tail)-keep):]
+// Write reads the next chunk of output. A chunk may end in the middle of a
+// line, but the stream may change only between lines. Write does not retain p.
+func (r *Reader) Write(s Stream, p []byte) {
+	r.sieve.Write(s == Stderr, p)
 }
 
 // Report is what was found in the output.
 type Report struct {
-	Family         string
-	Recognised     bool
-	IsAnswer       bool
+	// Family is the kind of tool, by its command line or else by its output.
+	Family string
+	// Recognised is set if a format reader knew the output.
+	Recognised bool
+	// IsAnswer is set if the output is itself the answer, as that of cat or rg is.
+	IsAnswer bool
+	// Classification is unknown, auth_error, type_error or test_failure.
 	Classification string
 	// EvidenceLines holds 1-based line numbers, the most telling first.
 	EvidenceLines []int
 
-	summary  string
-	failures []string
+	headline string
+	findings []evidence.Finding
 }
 
-// Finish ends the output and reports on it.
+// Finish ends the output and reports on it. Call it once.
 func (r *Reader) Finish(o Outcome) *Report {
-	rep := &Report{Family: "generic-shell", Classification: "unknown", summary: r.name + " finished"}
-	if o.ExitCode != 0 {
-		rep.summary = fmt.Sprintf("%s failed (exit %d)", r.name, o.ExitCode)
-		rep.failures = strings.Split(string(bytes.TrimSpace(r.tail)), "\n")
+	rep := &Report{Family: r.command.family, IsAnswer: r.command.answer != excerpt.None, Classification: "unknown"}
+	log := logline.Read(r.sieve.Close())
+	if rep.IsAnswer {
+		r.reportAnswer(rep, log, o)
+	} else {
+		r.reportWork(rep, log, o)
 	}
+	rep.EvidenceLines = evidence.Ranked(rep.findings)
 	return rep
 }
 
 // Digest is a Report fitted to a budget.
 type Digest struct {
-	Text               string
-	Summary            string
+	// Text is the whole digest, in lines that end with a newline.
+	Text string
+	// Summary is the headline, and under it the other bullets of its section but the note.
+	Summary string
+	// Failures and Warnings hold the bullets of those sections.
 	Failures, Warnings []string
-	LeftOut            bool
+	// LeftOut is set if evidence did not fit.
+	LeftOut bool
 }
 
-// Fit renders the report in at most budget bytes, with note under the summary.
+// Fit renders the report in at most budget bytes, with note under the headline.
 func (rep *Report) Fit(budget int, note string) Digest {
-	text := "- summary: " + rep.summary + "\n  - " + note + "\n"
-	if len(rep.failures) > 0 {
-		text += "- failures:\n  - " + strings.Join(rep.failures, "\n  - ") + "\n"
+	page := evidence.Render(rep.headline, note, rep.findings, budget)
+	return Digest{
+		Text:     page.Text,
+		Summary:  strings.Join(append([]string{rep.headline}, page.Items[evidence.Summary]...), "\n"),
+		Failures: page.Items[evidence.Failures],
+		Warnings: page.Items[evidence.Warnings],
+		LeftOut:  page.LeftOut,
 	}
-	text = strings.ToValidUTF8(text[:min(len(text), budget)], "")
-	return Digest{Text: text, Summary: rep.summary, Failures: rep.failures}
 }

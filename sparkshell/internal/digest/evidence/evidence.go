@@ -1,0 +1,129 @@
+// Package evidence holds what readers find in an output, and the one renderer
+// that fits it to a budget.
+package evidence
+
+import (
+	"strings"
+
+	"omx/sparkshell/internal/digest/logline"
+)
+
+// Section is a part of the digest.
+type Section uint8
+
+// The sections, in the order in which they are printed.
+const (
+	Summary Section = iota
+	Failures
+	Warnings
+)
+
+const (
+	// Essential is the worth from which a quote counts as evidence, and not
+	// as context that is nice to have.
+	Essential = 0.3
+	// quoteLimit is the most bytes quoted from one line.
+	quoteLimit = 420
+)
+
+// Quote is one line of a digest.
+type Quote struct {
+	Text   string
+	Brief  string // if set, is shown in place of Text
+	Suffix string // follows the text, such as a count
+	Number int    // of the line in the output; 0 for words of our own
+	Index  int    // of the line in the Log, if Number is not 0
+	Indent int
+	// Worth decides which quotes are shown when not all of them fit.
+	Worth float32
+	// Aligned keeps all of the indentation, as source code and carets need.
+	Aligned bool
+}
+
+// QuoteLine quotes the line of log at index.
+func QuoteLine(log *logline.Log, index int, worth float32) Quote {
+	l := &log.Lines[index]
+	pointed := index+1 < len(log.Lines) && log.Lines[index+1].Kind == logline.Pointer
+	q := Quote{Text: l.Excerpt(quoteLimit), Number: l.Number, Index: index, Worth: worth}
+	if l.Text != "" && (l.Text[0] == ' ' || l.Text[0] == '\t') {
+		q.Indent = int(l.Indent)
+	}
+	q.Aligned = pointed || l.Kind == logline.Pointer || l.Kind == logline.Culprit || l.Kind == logline.Source
+	if !q.Aligned {
+		q.Text = closeColumns(q.Text)
+	}
+	return q
+}
+
+// closeColumns shortens the padding between columns. Spaces in a line with
+// quotation marks may be data, and stay.
+func closeColumns(s string) string {
+	const padding = "      "
+	if strings.ContainsAny(s, "\"'`") {
+		return s
+	}
+	for {
+		before, after, found := strings.Cut(s, padding)
+		if !found {
+			return s
+		}
+		s = before + "  " + strings.TrimLeft(after, " ")
+	}
+}
+
+// Finding is one thing that a reader found: a bullet of the digest.
+type Finding struct {
+	Section Section
+	// Caption says where the finding belongs, such as a file's name. It is
+	// printed once above the findings that share it.
+	Caption string
+	Quotes  []Quote
+	// Head is the quote that is shown whenever any other is.
+	Head int
+	// Inline joins the second quote to the first, after a colon.
+	Inline bool
+	// Passage marks consecutive lines with no head, of which any may be shown.
+	// Each unbroken run of them becomes a bullet.
+	Passage bool
+	// Prefix shows no quote without all those before it.
+	Prefix bool
+}
+
+// Remark returns a finding of one line in our own words.
+func Remark(section Section, text string, worth float32) Finding {
+	return Finding{Section: section, Quotes: []Quote{{Text: text, Worth: worth}}}
+}
+
+// Scale multiplies the worth of every quote.
+func (f *Finding) Scale(factor float32) {
+	for i := range f.Quotes {
+		f.Quotes[i].Worth *= factor
+	}
+}
+
+// Trim drops the quotes worth less than floor, but for the head.
+func (f *Finding) Trim(floor float32) {
+	head, kept := f.Head, f.Quotes[:0]
+	for n, q := range f.Quotes {
+		if n == head {
+			f.Head = len(kept)
+		}
+		if q.Worth >= floor || n == head {
+			kept = append(kept, q)
+		}
+	}
+	f.Quotes = kept
+}
+
+// ByPosition orders findings as they stand in the output.
+func ByPosition(a, b Finding) int { return a.start() - b.start() }
+
+// start returns the number of the first quoted line, or 0 if there is none.
+func (f *Finding) start() int {
+	for _, q := range f.Quotes {
+		if q.Number > 0 {
+			return q.Number
+		}
+	}
+	return 0
+}

@@ -1,0 +1,232 @@
+// Package format reads the reports of known test runners, compilers and
+// linters. It recognises them by content, so it does not matter which command
+// ran them or what else is in the log.
+package format
+
+import (
+	"omx/sparkshell/internal/digest/evidence"
+	"omx/sparkshell/internal/digest/has"
+	"omx/sparkshell/internal/digest/logline"
+)
+
+const (
+	longestBlock = 2000
+	// lookBack is how far above its start a block's opener may be.
+	lookBack = 200
+)
+
+// Reading is what the format readers made of a log.
+type Reading struct {
+	Findings []evidence.Finding
+	// Harmless marks, by index, lines that are known not to report a failure.
+	Harmless []bool
+	// Taken marks the lines that belong to a known report, harmless or not.
+	Taken []bool
+	// Concluded is set by the caller if the tool ran to its end.
+	Concluded bool
+	// Family is that of the tool whose report came first, if it shows.
+	Family string
+
+	Tests, Errors, Crashes, Warnings int
+}
+
+// Failures is the number of failed tests, errors and crashes.
+func (r *Reading) Failures() int { return r.Tests + r.Errors + r.Crashes }
+
+// block is the lines that report one test, diagnostic or crash.
+type block struct {
+	family  string
+	class   class
+	head    int    // index of the line that names it
+	lines   []int  // with head, in the order in which they are quoted
+	name    string // of the test; for a diagnostic, its message
+	caption string
+	listing bool
+	inline  bool // quoted as "name: first line"
+}
+
+// matcher is a rule that is ready for use.
+type matcher struct {
+	*rule
+	start, stop, opener, after, caption logline.Pattern
+
+	enabled     bool
+	lastCaption string
+}
+
+type scanner struct {
+	log      *logline.Log
+	lines    []logline.Line
+	failed   bool
+	matchers []matcher
+	// watchers are the matchers that depend on earlier lines.
+	watchers []*matcher
+	blocks   []block
+	taken    []bool
+	harmless []bool
+}
+
+// Read finds the known reports in log. If the run is not known to have failed,
+// it trusts only layouts that nothing but a failure has.
+func Read(log *logline.Log, failed bool) Reading {
+	s := &scanner{
+		log: log, lines: log.Lines, failed: failed,
+		matchers: make([]matcher, len(rules)),
+		taken:    make([]bool, len(log.Lines)), harmless: make([]bool, len(log.Lines)),
+	}
+	for i := range rules {
+		r := &rules[i]
+		s.matchers[i] = matcher{
+			rule: r, enabled: r.after == expr{},
+			start: r.start.ready(), stop: r.stop.ready(), opener: r.opener.ready(), after: r.after.ready(), caption: r.caption.ready(),
+		}
+		if r.after != (expr{}) || r.caption != (expr{}) {
+			s.watchers = append(s.watchers, &s.matchers[i])
+		}
+	}
+	s.readGoTests()
+	for i := range s.lines {
+		if s.lines[i].Kind == logline.Blank {
+			continue
+		}
+		s.watch(&s.lines[i])
+		if !s.taken[i] && !s.readRule(i) {
+			s.readDiagnostic(i)
+		}
+	}
+	return s.reading()
+}
+
+func (e expr) ready() logline.Pattern { return logline.NewPattern(e.hint, e.pattern) }
+
+func (s *scanner) watch(l *logline.Line) {
+	for _, m := range s.watchers {
+		m.enabled = m.enabled || m.after.Matches(l)
+		if l.Indent <= 1 && m.caption.Matches(l) {
+			m.lastCaption = logline.Clip(l.Body, 200)
+		}
+	}
+}
+
+// match returns the first rule that starts a block at line i.
+func (s *scanner) match(i int) (*matcher, string) {
+	l := &s.lines[i]
+	if l.Kind == logline.Pass || l.Kind == logline.Blank {
+		return nil, ""
+	}
+	for j := range s.matchers {
+		m := &s.matchers[j]
+		if name, ok := m.start.Match(l); ok && m.enabled && (s.failed || !m.loose || l.Kind == logline.Warning) {
+			return m, name
+		}
+	}
+	return nil, ""
+}
+
+func (s *scanner) readRule(i int) bool {
+	m, name := s.match(i)
+	if m == nil {
+		return false
+	}
+	b := block{family: m.family, class: m.class, head: i, name: name, caption: m.lastCaption, listing: m.listing}
+	if b.class == diagnostic && s.lines[i].Kind == logline.Warning {
+		b.class = warning
+	}
+	s.add(b, s.opening(m, i), s.end(m, i))
+	return true
+}
+
+// add records a block that spans the lines from first to just before end.
+func (s *scanner) add(b block, first, end int) {
+	for i := first; i < end; i++ {
+		if s.lines[i].Kind != logline.Blank && !s.taken[i] {
+			b.lines = append(b.lines, i)
+		}
+		s.taken[i] = true
+		s.harmless[i] = b.class == harmless
+	}
+	if b.class == test && len(b.lines) == 1 {
+		b.class = mention
+	}
+	if b.class != harmless {
+		s.blocks = append(s.blocks, b)
+	}
+}
+
+// opening returns the index at which the block named at head begins.
+func (s *scanner) opening(m *matcher, head int) int {
+	if m.rule.opener == (expr{}) {
+		return head
+	}
+	first := head
+	for i := head - 1; i >= max(0, head-lookBack) && !s.taken[i]; i-- {
+		if !m.opener.Matches(&s.lines[i]) {
+			continue
+		}
+		// A title between two rules belongs to the block.
+		if first < head || s.lines[i].Kind != logline.Rule {
+			return i + 1
+		}
+		first = i + 1
+	}
+	return first
+}
+
+// end returns the index just past the block that starts at head.
+func (s *scanner) end(m *matcher, head int) int {
+	limit := min(len(s.lines), head+longestBlock)
+	for i := head + 1; i < limit; i++ {
+		l := &s.lines[i]
+		if s.lines[i-1].Number+1 < l.Number || isRunnerMark(l) || m.stop.Matches(l) {
+			return i
+		}
+		if m.extent == traceback && l.Kind != logline.Blank && l.Indent <= s.lines[head].Indent {
+			return i + 1
+		}
+		if !s.continues(m, head, i) {
+			return i
+		}
+	}
+	return limit
+}
+
+func (s *scanner) continues(m *matcher, head, i int) bool {
+	l := &s.lines[i]
+	deeper := l.Indent > s.lines[head].Indent
+	switch m.extent {
+	case oneLine:
+		return false
+	case traceback:
+		return true
+	case indented:
+		return l.Kind == logline.Blank || deeper && l.Kind != logline.Pass || isQuotedSource(l)
+	case comments:
+		isComment := l.Body != "" && l.Body[0] == '#' && l.Kind != logline.Pass && l.Kind != logline.Totals
+		return (deeper || isComment || l.Kind == logline.Blank) && (deeper || !s.startsTest(i))
+	case paragraph:
+		return l.Kind != logline.Blank && l.Kind != logline.Pass && !s.startsTest(i)
+	case section:
+	}
+	if m.class == harmless {
+		return l.Kind != logline.Totals
+	}
+	if m.listing {
+		// pytest quotes the whole output of a test, which may hold anything.
+		return !m.start.Matches(l)
+	}
+	return (l.Kind != logline.Pass && l.Kind != logline.Totals || l.Indent > s.lines[head].Indent+2) && !s.startsTest(i)
+}
+
+func (s *scanner) startsTest(i int) bool {
+	m, _ := s.match(i)
+	return m != nil && (m.class == test || m.class == mention || m.class == harmless)
+}
+
+func isQuotedSource(l *logline.Line) bool {
+	return l.Kind == logline.Source || l.Kind == logline.Culprit || l.Kind == logline.Pointer
+}
+
+// isRunnerMark recognises the lines that a CI runner puts between commands.
+func isRunnerMark(l *logline.Line) bool {
+	return l.Indent == 0 && (l.Kind == logline.Command || has.Prefix(l.Text, "##[error]Process", `The command "`))
+}

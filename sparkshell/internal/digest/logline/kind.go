@@ -1,0 +1,267 @@
+package logline
+
+import (
+	"strings"
+
+	"omx/sparkshell/internal/digest/has"
+)
+
+// libraryPaths mark a stack frame as outside the project.
+var libraryPaths = []string{
+	"node_modules", "node:", "(internal/", "<anonymous>)", "(native)", "(index ", "site-packages", "dist-packages",
+	"/lib/python", "<frozen ", "/usr/lib", "/usr/include/", "/usr/local/lib", "/usr/local/go/", "/usr/share/", "/pkg/mod/",
+	"/src/runtime/", "/src/testing/", "_testmain.go", "/rustc/", "/.cargo/", "/.rustup/", "/gems/", "/lib/ruby/", "<internal:", "/vendor/",
+	"at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "junit.", "at org.apache.maven", "at org.gradle", "at org.testng",
+	"at org.springframework", "at org.codehaus", "at org.scalatest", "at kotlin", "at scala.", "at sbt.", "at clojure.",
+	"at System.", "at Microsoft.", "at Xunit.", "at NUnit.", "libc.so", "libc_start", "/sysdeps/", "libsanitizer",
+}
+
+// InLibrary reports whether a path or a frame is outside the project.
+func InLibrary(s string) bool { return s != "" && has.Part(s, libraryPaths...) }
+
+// advice starts lines that say the same on every failure.
+var advice = []string{
+	"note: run with `RUST_BACKTRACE", "note: Some details are omitted", "For more information about", "= note: `#[",
+	"Some errors have detailed", "= help: for further information", "stack backtrace:", "Stack Trace:", "Error Message:",
+	"npm ERR! A complete log", "npm error A complete log", "npm ERR! This is probably not", "npm notice", "npm fund", "info Visit https",
+	"To see the full stack trace", "Re-run Maven", "-> [Help", "[Help 1]", "Please refer to ", "After correcting the problems",
+	"* Try:", "> Run with --", "Run with --stacktrace", "> Get more help", "* Get more help", "In file included from",
+	"duration_ms:", "failureType:", "type: '", "code: 'ERR_", "operator:", "stack: |", "error: |", "generatedMessage:",
+	"(compared using", "Use -v to get", "Node.js v", "Time Elapsed", "Total time:", "Finished at:", "Final Memory:",
+	"Ran all test suites", "Snapshots:", "Test Suite '", "created by testing.", "-- Docs: https",
+}
+
+// classify sets the line's kind.
+func (l *Line) classify(found wording) {
+	l.template = templateOf(l)
+	l.Kind = kindOf(l, found)
+	switch l.Kind {
+	case Plain:
+		l.readSigns(found)
+	case Totals, Warning:
+	default:
+		l.Alarm, l.Compares = 0, false
+	}
+}
+
+func kindOf(l *Line, found wording) Kind {
+	body := l.Body
+	switch {
+	case body == "" || body == "##[endgroup]":
+		return Blank
+	case isRule(body):
+		return Rule
+	case isPass(l, found):
+		return Pass
+	case has.Prefix(body, advice...):
+		return Advice
+	case isFrame(l):
+		if InLibrary(body) {
+			return LibraryFrame
+		}
+		return Frame
+	}
+	if kind, ok := quotedSource(body); ok {
+		return kind
+	}
+	switch {
+	case has.Prefix(body, "$ ", "##[group]", "[command]", "++ "):
+		return Command
+	case isTotals(l, found):
+		return Totals
+	case found.level == warns && l.Alarm < Loud:
+		return Warning
+	case l.Alarm < Clear && !l.Compares && (found.busy || isMeter(body)):
+		return Progress
+	}
+	return Plain
+}
+
+// readSigns raises the alarm for signs other than words.
+func (l *Line) readSigns(found wording) {
+	body := l.Body
+	switch {
+	case has.Prefix(body, "✗", "✕", "✖", "✘", "×", "❌", "⨯", "not ok", "E   ", "E: ", "!!! ", "! ") || strings.Contains(body, ": *** "):
+		l.Alarm = max(l.Alarm, Loud)
+	case found.level == 0 && reportsBadStatus(body), isServerError(body):
+		l.Alarm = max(l.Alarm, Clear+0.1)
+	case l.Compares && found.level == 0:
+		l.Alarm = max(l.Alarm, Faint)
+	}
+	if len(body) > 1 && (body[0] == '+' || body[0] == '-') && body[1] != body[0] {
+		l.Compares = true // a line of a diff
+	}
+}
+
+// reportsBadStatus recognises "exit status 2" and its like.
+func reportsBadStatus(body string) bool {
+	_, rest, ok := strings.Cut(body, "xit")
+	if !ok {
+		return false
+	}
+	for _, filler := range []string{"ed", "ing", " with", " exit", " code", " status", " value", ":"} {
+		rest = strings.TrimPrefix(rest, filler)
+	}
+	return fits(rest, " 0") && rest[1] != '0'
+}
+
+// isServerError recognises a status of 5xx in a line of an access log.
+func isServerError(body string) bool {
+	before, after, ok := strings.Cut(body, " 50")
+	return ok && (fits(after, "0 ") || len(after) == 1) && has.Part(before, "GET /", "POST /", "PUT /", "DELETE /", "PATCH /")
+}
+
+func isRule(body string) bool {
+	return len(body) >= 3 && strings.Trim(body, "-=_*#.─━═⎯┈╭╮╰╯┌┐└┘+ ") == ""
+}
+
+func isPass(l *Line, found wording) bool {
+	body := l.Body
+	switch {
+	case has.Prefix(body, "✓", "✔", "√", "✅", "○", "↓", "◇", "ok ", "ok\t", "ok: ", "?   \t", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME",
+		"--- PASS", "--- SKIP", "# Subtest", "[ RUN ", "[       OK ]", "Skipped ", "(pass)", "[+]", "▶"):
+		return found.tallies < 2
+	case strings.HasPrefix(body, "Passed "):
+		return found.tallies == 0
+	case strings.HasPrefix(body, "not ok"):
+		return has.Part(body, "# TODO", "# SKIP")
+	case has.Suffix(body, ".. ok", " s = .", " s = S", "... expected failure", ".Passed", ".Skipped", "[OK]", " ✓", " ✔"),
+		has.Part(body, "... ignored", "... skipped", ".   Passed ", "' passed (", "' started"):
+		return true
+	}
+	return found.passes && found.tallies == 0 && !has.Part(body, "FAIL", "ERROR", "rror:", "NOT OK") && !l.Compares
+}
+
+// isTotals recognises "3 passed, 1 failed" and "Found 2 errors".
+func isTotals(l *Line, found wording) bool {
+	if found.tallies == 0 || len(l.Body) > 200 || l.Compares && found.tallies < 2 || l.Place() != "" {
+		return false
+	}
+	if found.tallies > 1 {
+		return true
+	}
+	if has.Prefix(l.Body, "running ", "Running ", "collect") || isMeter(l.Body) {
+		return false
+	}
+	startsWithCount := isDigit(l.Body[0]) && !strings.ContainsAny(l.Body, ":)") || strings.Contains(l.Body, "(s)")
+	return startsWithCount && found.words <= 8 || found.words <= 3 && !strings.Contains(l.Body, ": ") ||
+		has.Prefix(l.Body, "Found ", "Ran ", "Tests:", "Test Suites:", "Total tests:", "Passed:", "Failed:", "Files=", "[  PASSED  ]", "=") ||
+		strings.Contains(l.Body, " generated ")
+}
+
+// isMeter recognises progress bars and rows of dots.
+func isMeter(body string) bool {
+	return has.Suffix(body, "%]", "%)", "%", "/s", "/s)") || has.Part(body, "%] ", "% |", "%|", "━━", "██", "[====", "[####") ||
+		len(body) > 8 && strings.Trim(body, ".FEsSx*") == ""
+}
+
+func isFrame(l *Line) bool {
+	body := strings.TrimPrefix(l.Body, "# ")
+	switch {
+	case strings.HasPrefix(body, "at "):
+		return l.Indent > 0 || l.Place() != ""
+	case strings.HasPrefix(body, `File "`):
+		return strings.Contains(body, `", line `) && !strings.Contains(body, "characters")
+	case strings.HasPrefix(body, "... ") && has.Suffix(body, " more", " omitted"):
+		return true
+	case strings.Contains(body, ":in `") || strings.Contains(body, ":in '"):
+		return !strings.Contains(body, "': ")
+	case body != "" && body[0] == '#':
+		return len(body) > 3 && isDigit(body[1]) && (strings.Contains(body, " 0x") || strings.Contains(body, ".php("))
+	}
+	place := l.Place()
+	if place == "" {
+		return false
+	}
+	before, after, _ := strings.Cut(body, place)
+	if l.Indent > 0 && before == "" && strings.HasPrefix(after, " +0x") || strings.HasPrefix(after, ": in ") && before == "" {
+		return true
+	}
+	// The place ends the line, after at most a function's name.
+	return l.Indent > 0 && l.Alarm < Clear && len(after) <= 1 && strings.Count(before, " ") <= 3 && InLibrary(body) ||
+		has.Prefix(before, "from ", "❯ ") && len(after) <= 1
+}
+
+// quotedSource recognises code in a frame with line numbers ("> 12 | x := 1").
+func quotedSource(body string) (Kind, bool) {
+	rest, pointed := strings.CutPrefix(body, ">")
+	rest = strings.TrimLeft(rest, " ")
+	code := strings.TrimLeft(rest, "0123456789")
+	numbered := len(code) < len(rest)
+	code = strings.TrimLeft(code, " ")
+	unframed := strings.TrimPrefix(strings.TrimPrefix(code, "|"), "│")
+	framed := len(unframed) < len(code)
+	switch {
+	case framed && numbered && pointed:
+		return Culprit, true
+	case framed && numbered:
+		return Source, true
+	case !numbered && !pointed && strings.Trim(unframed, " \t^~-+|_") == "" && (framed || strings.ContainsAny(unframed, "^~")):
+		return Pointer, true
+	}
+	return Plain, false
+}
+
+// markQuotedSource finds the lines whose kind shows only in their neighbours.
+func markQuotedSource(lines []Line) {
+	for i := 1; i < len(lines); i++ {
+		l, above := &lines[i], &lines[i-1]
+		isText := l.Kind == Plain || l.Kind == Progress
+		switch {
+		case isText && strings.HasPrefix(above.Body, `File "`) && l.Indent > above.Indent:
+			l.Kind, l.Alarm = Culprit, 0
+			if above.Kind == LibraryFrame {
+				l.Kind = Source
+			}
+		case above.Kind == Source && strings.Contains(l.Body, "^") && has.Prefix(l.Body, "|", "│"):
+			above.Kind = Culprit
+		case l.Kind == LibraryFrame && namesFunction(above):
+			above.Kind, above.Alarm = LibraryFrame, 0
+		}
+	}
+}
+
+// namesFunction recognises the first line of a two-line frame in Go or Rust.
+func namesFunction(l *Line) bool {
+	number, name, ok := strings.Cut(l.Body, ": ")
+	if ok && isNumber(number) && name != "" {
+		return true
+	}
+	call, _, ok := strings.Cut(l.Body, "(")
+	return l.Kind == Plain && ok && strings.HasSuffix(l.Body, ")") && !strings.Contains(call, " ")
+}
+
+// Place returns the first source position in the line, such as "a/b.go:12:3"
+// or "B.cs(5,19)", or "" if there is none.
+func (l *Line) Place() string {
+	body := l.Body[:min(len(l.Body), readLimit)]
+	for at := 1; at+1 < len(body); at++ {
+		if c := body[at]; c != ':' && c != '(' || !isDigit(body[at+1]) && !fits(body[at:], ":[0") {
+			continue
+		}
+		start := strings.LastIndexAny(body[:at], " \t(['\"`=") + 1
+		if !isFileName(body[start:at]) {
+			continue
+		}
+		rest := strings.TrimLeft(body[at+1:], "[0123456789:,")
+		if body[at] == '(' || body[at+1] == '[' {
+			if !has.Prefix(rest, ")", "]") {
+				continue
+			}
+			rest = rest[1:]
+		}
+		return strings.TrimRight(body[start:len(body)-len(rest)], ":,[")
+	}
+	return ""
+}
+
+func isFileName(s string) bool {
+	if has.Suffix(s, "Makefile", "Dockerfile", "Rakefile") {
+		return true
+	}
+	dot := strings.LastIndexByte(s, '.')
+	if dot < 1 || dot == len(s)-1 || len(s)-dot > 8 || !isLetter(s[dot+1]) || strings.ContainsAny(s[dot:], "/:") {
+		return false
+	}
+	return !has.Suffix(s, ".com", ".org", ".net", ".io", ".local") && !has.Prefix(s, "http:", "https:")
+}
