@@ -1,0 +1,131 @@
+package model
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"omx/shared/proc"
+)
+
+// askCodex runs one turn of `codex exec` in an empty folder, so that no
+// project's configuration applies.
+func (r Route) askCodex(ctx context.Context, name string, request Request) (string, error) {
+	dir, err := os.MkdirTemp("", "omx-model-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	args, err := r.execArgs(ctx, dir, name, request)
+	if err != nil {
+		return "", err
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd := proc.GroupCommand(ctx, r.program, args...)
+	cmd.Dir = dir
+	cmd.Stdin = strings.NewReader(strings.ToValidUTF8(request.Prompt, "\uFFFD"))
+	var stderr tail
+	cmd.Stderr = &stderr
+	// Unlike StdoutPipe, this ends even if a process outside the group holds Codex's stdout.
+	events, eventsEnd := io.Pipe()
+	cmd.Stdout = eventsEnd
+	if err := cmd.Start(); err != nil {
+		return "", err
+	}
+	exited := make(chan error)
+	go func() {
+		err := cmd.Wait()
+		eventsEnd.Close()
+		exited <- err
+	}()
+
+	maxCalls := 0
+	if request.Tool != nil {
+		maxCalls = request.Tool.MaxSteps * CallsPerStep
+	}
+	text, err := readTurn(events, maxCalls)
+	events.Close()
+	if err != nil {
+		stop()
+	}
+	exit := <-exited
+	if errors.Is(err, errNoEnd) {
+		return "", fmt.Errorf("codex exec: %w (%s)", cmp.Or(exit, err), stderr.lastLines())
+	}
+	return text, err
+}
+
+var errNoEnd = errors.New("the turn did not end")
+
+// readTurn reads the events of `codex exec --json`, and returns the last message.
+func readTurn(events io.Reader, maxCalls int) (string, error) {
+	var message string
+	calls, completed := 0, false
+	lines := bufio.NewScanner(events)
+	lines.Buffer(nil, maxResponse)
+	for lines.Scan() {
+		var event struct {
+			Type    string `json:"type"`
+			Message string `json:"message"`
+			Item    struct {
+				Type string `json:"type"`
+				Text string `json:"text"`
+			} `json:"item"`
+			Error struct {
+				Message string `json:"message"`
+			} `json:"error"`
+		}
+		if json.Unmarshal(lines.Bytes(), &event) != nil {
+			continue // a launcher's own words, or an event of a later Codex
+		}
+		switch {
+		case event.Type == "turn.failed":
+			return "", errors.New(event.Error.Message)
+		case event.Type == "error" && anotherMayAnswer(event.Message):
+			return "", errors.New(event.Message) // Codex would go on retrying for seconds
+		case event.Type == "turn.completed":
+			completed = true
+		case event.Type == "item.completed" && event.Item.Type == "agent_message":
+			message = event.Item.Text
+		case event.Type == "item.started" && event.Item.Type == "mcp_tool_call":
+			if calls++; calls > maxCalls {
+				return "", fmt.Errorf("no answer after %d tool calls", maxCalls)
+			}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return "", fmt.Errorf("reading Codex's events: %w", err)
+	}
+	if !completed {
+		return "", errNoEnd
+	}
+	return message, nil
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 4096
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-keep):]
+	return len(p), nil
+}
+
+// lastLines returns what Codex said last: its error, if it gave one.
+func (t *tail) lastLines() string {
+	text := strings.TrimSpace(string(*t))
+	if start := strings.LastIndex(text, "Error"); start >= 0 {
+		return text[start:]
+	}
+	return cmp.Or(text[strings.LastIndexByte(text, '\n')+1:], "it gave no reason")
+}
