@@ -30,6 +30,9 @@ func (tx *Tx) Purge(match func(Record) bool) (Purged, error) {
 	if _, err := tx.mendTail(file); err != nil {
 		return Purged{}, err
 	}
+	if first, _ := firstRecord(file); first.Type == ArchiveType {
+		return Purged{}, errors.New("a stream with archives cannot be purged")
+	}
 	var purged Purged
 	err = tx.Dir.ReplaceWith(tx.name, 0o600, func(w io.Writer) error {
 		out := bufio.NewWriter(w)

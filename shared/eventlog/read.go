@@ -48,8 +48,8 @@ type Log struct {
 func Open(dir *safefile.Dir, name string) *Log { return &Log{dir, name} }
 
 // Read checks each record after from and gives it to visit. It returns the
-// position of the last one visited. A torn last line was never acknowledged, and
-// is passed over; any other damage is a *DamageError.
+// position of the last one visited. A torn last line or group was never
+// acknowledged, and is passed over; any other damage is a *DamageError.
 func (l *Log) Read(from Position, visit func(Record) error) (Position, error) {
 	file, err := l.dir.OpenFile(l.name, os.O_RDONLY, 0)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -62,19 +62,38 @@ func (l *Log) Read(from Position, visit func(Record) error) (Position, error) {
 		return from, err
 	}
 	defer file.Close()
-	return l.scan(file, from, func(record Record, _ []byte) error { return visit(record) })
+	each := func(record Record, _ []byte) error { return visit(record) }
+	if from.Seq == 0 {
+		if from, err = l.scanArchives(file, each); err != nil {
+			return from, err
+		}
+	} else if !endsAt(file, from) {
+		return from, ErrStale
+	}
+	return l.scan(file, from, each)
 }
 
-func (l *Log) scan(file *os.File, at Position, visit func(Record, []byte) error) (Position, error) {
-	if at.Seq > 0 {
-		line, _, err := lineBefore(file, at.Offset)
-		if record, decodeErr := decode(line); err != nil || decodeErr != nil || record.Hash != at.Hash {
-			return at, ErrStale
-		}
+// endsAt reports whether the record of a position still ends at its offset.
+func endsAt(file *os.File, at Position) bool {
+	line, _, err := lineBefore(file, at.Offset)
+	if err != nil {
+		return false
 	}
-	lines := bufio.NewScanner(io.NewSectionReader(file, at.Offset, math.MaxInt64-at.Offset))
-	lines.Buffer(make([]byte, 32<<10), MaxRecord)
-	lines.Split(wholeLines)
+	record, err := decode(line)
+	return err == nil && record.Hash == at.Hash
+}
+
+// heldRecord is a record that waits for the end of its group.
+type heldRecord struct {
+	Record
+	line []byte
+}
+
+// scan visits the records of one file from the offset of at, which is trusted.
+func (l *Log) scan(file *os.File, at Position, visit func(Record, []byte) error) (Position, error) {
+	var group []heldRecord
+	last := at
+	lines := linesFrom(file, at.Offset)
 	for offset := at.Offset; lines.Scan(); {
 		line := lines.Bytes()
 		offset += int64(len(line))
@@ -86,21 +105,38 @@ func (l *Log) scan(file *os.File, at Position, visit func(Record, []byte) error)
 			break
 		}
 		if err == nil {
-			err = follows(record, at)
+			err = follows(record, last)
 		}
 		if err != nil {
-			return at, l.damage(at.Seq+1, err)
+			return at, l.damage(last.Seq+1, err)
 		}
 		record.Offset = offset
-		if err := visit(record, line); err != nil {
-			return at, err
+		last = record.Position
+		if record.more {
+			record.Data = bytes.Clone(record.Data)
+			group = append(group, heldRecord{record, bytes.Clone(line)})
+			continue
 		}
-		at = record.Position
+		group = append(group, heldRecord{record, line})
+		for _, held := range group {
+			if err := visit(held.Record, held.line); err != nil {
+				return at, err
+			}
+			at = held.Position
+		}
+		group = group[:0]
 	}
 	if err := lines.Err(); err != nil {
-		return at, l.damage(at.Seq+1, err)
+		return at, l.damage(last.Seq+1, err)
 	}
 	return at, nil
+}
+
+func linesFrom(file *os.File, offset int64) *bufio.Scanner {
+	lines := bufio.NewScanner(io.NewSectionReader(file, offset, math.MaxInt64-offset))
+	lines.Buffer(make([]byte, 32<<10), MaxRecord)
+	lines.Split(wholeLines)
+	return lines
 }
 
 func follows(record Record, before Position) error {

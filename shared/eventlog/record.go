@@ -8,6 +8,9 @@
 // SHA-256 of the line up to the comma before "hash", and prev is the hash of the
 // record before. The chain thus covers the data only through sum, and stays
 // whole when a purge replaces salt and data with "purged":true.
+//
+// Records that stand or fall together form a group: each but the last has
+// "more":true after its type. A group without its last record counts as torn.
 package eventlog
 
 import (
@@ -35,6 +38,8 @@ type Event struct {
 	Type string    // letters, digits and punctuation that JSON need not escape
 	Time time.Time // now, if zero
 	Data any       // encoded as JSON
+
+	more bool
 }
 
 // Position is the end of a record, and the point from which a later read can go
@@ -53,6 +58,7 @@ type Record struct {
 	Data jsontext.Value // nil if purged; clone it to keep it beyond the callback
 
 	prev string
+	more bool // the next record is of the same group
 }
 
 // Decode reads the record's data into value.
@@ -73,8 +79,11 @@ func encode(event Event, after Position) ([]byte, error) {
 		event.Time = time.Now()
 	}
 	salt := rand.Text()
-	line := fmt.Appendf(nil, `{"v":%s,"seq":%d,"time":"%s","type":%q,"prev":"%s","sum":"%s"`,
-		formatVersion, after.Seq+1, FormatTime(event.Time), event.Type, after.Hash, digest([]byte(salt), data))
+	line := fmt.Appendf(nil, `{"v":%s,"seq":%d,"time":"%s","type":%q`, formatVersion, after.Seq+1, FormatTime(event.Time), event.Type)
+	if event.more {
+		line = append(line, moreField...)
+	}
+	line = fmt.Appendf(line, `,"prev":"%s","sum":"%s"`, after.Hash, digest([]byte(salt), data))
 	return fmt.Appendf(line, `,"hash":"%s","salt":"%s","data":%s}`+"\n", digest(line), salt, data), nil
 }
 
@@ -84,7 +93,10 @@ var (
 	errNewer     = errors.New("it was written by a newer version; upgrade this program")
 )
 
-const purgedEnd = `,"purged":true}`
+const (
+	moreField = `,"more":true`
+	purgedEnd = `,"purged":true}`
+)
 
 // decode checks one line by itself. The fixed key order lets it cut the line
 // apart several times faster than a JSON decoder could.
@@ -97,6 +109,7 @@ func decode(line []byte) (Record, error) {
 	seq := fields.next(`"seq":`, ',')
 	when := fields.next(`"time":"`, '"')
 	kind := fields.next(`,"type":"`, '"')
+	more := fields.skip(moreField)
 	prev := fields.next(`,"prev":"`, '"')
 	sum := fields.next(`,"sum":"`, '"')
 	header := line[:len(line)-len(fields.rest)]
@@ -122,7 +135,7 @@ func decode(line []byte) (Record, error) {
 	}
 	return Record{
 		Position: Position{Seq: number, Hash: string(hash)},
-		Time:     moment, Type: string(kind), Data: data, prev: string(prev),
+		Time:     moment, Type: string(kind), Data: data, prev: string(prev), more: more,
 	}, nil
 }
 
@@ -152,6 +165,11 @@ func (c *cutter) next(prefix string, end byte) []byte {
 	}
 	c.rest = rest[length+1:]
 	return rest[:length]
+}
+
+func (c *cutter) skip(optional string) (found bool) {
+	c.rest, found = bytes.CutPrefix(c.rest, []byte(optional))
+	return found
 }
 
 func (c *cutter) last(prefix, suffix string) []byte {

@@ -1,12 +1,13 @@
 package eventlog
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"omx/shared/fault"
@@ -58,6 +59,16 @@ func (tx *Tx) Append(events ...Event) ([]Record, error) {
 	return records, nil
 }
 
+// AppendGroup is Append for events that stand or fall together: whenever the
+// process is killed, a reader finds all of them or none.
+func (tx *Tx) AppendGroup(events ...Event) ([]Record, error) {
+	events = slices.Clone(events)
+	for i := range len(events) - 1 {
+		events[i].more = true
+	}
+	return tx.Append(events...)
+}
+
 func encodeAll(events []Event, head Position) (lines []byte, records []Record, err error) {
 	for _, event := range events {
 		line, err := encode(event, head)
@@ -90,50 +101,73 @@ func (tx *Tx) openForWriting() (*os.File, error) {
 	return tx.Dir.OpenFile(tx.name, os.O_RDWR, 0)
 }
 
-// mendTail makes the file end with a whole line, and returns its last record
-// with the offset at which to write the next.
+// mendTail makes the file end with a whole line and a whole group, and returns
+// its last record with the offset at which to write the next.
 func (tx *Tx) mendTail(file *os.File) (Position, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return Position{}, err
 	}
-	size := info.Size()
+	head, unended, err := lastWhole(file, info.Size())
+	if err != nil {
+		return Position{}, tx.damage(0, err)
+	}
+	if unended {
+		_, err = file.WriteAt([]byte("\n"), head.Offset)
+		head.Offset++
+	} else if head.Offset < info.Size() {
+		if err = tx.setAside(io.NewSectionReader(file, head.Offset, info.Size()-head.Offset)); err == nil {
+			err = file.Truncate(head.Offset)
+		}
+	}
+	return head, err
+}
+
+// lastWhole returns the last record that counts, with the offset at which torn
+// lines start, and whether that record lacks its newline.
+func lastWhole(file *os.File, size int64) (head Position, unended bool, err error) {
 	for end := size; end > 0; {
 		line, start, err := lineBefore(file, end)
 		if err != nil {
-			return Position{}, tx.damage(0, err)
+			return Position{}, false, err
 		}
 		record, err := decode(line)
 		switch {
-		case err == nil && !hasNewline(line):
-			_, err := file.WriteAt([]byte("\n"), size)
-			return Position{record.Seq, record.Hash, size + 1}, err
-		case err == nil:
-			return Position{record.Seq, record.Hash, size}, nil
-		case isTorn(line):
-			if err := tx.setAside(line); err != nil {
-				return Position{}, err
-			}
-			if err := file.Truncate(start); err != nil {
-				return Position{}, err
-			}
+		case err == nil && !record.more:
+			return Position{record.Seq, record.Hash, size}, !hasNewline(line), nil
+		case err == nil || isTorn(line):
 			size = start
 		case !isBlank(line):
-			return Position{}, tx.damage(0, err)
+			return Position{}, false, err
 		}
 		end = start
 	}
-	return Position{Offset: size}, nil
+	return Position{Offset: size}, false, nil
 }
 
-// setAside adds a torn line to the file of that name beside the stream.
-func (tx *Tx) setAside(line []byte) error {
+// setAside adds torn lines to the file of that name beside the stream.
+func (tx *Tx) setAside(torn io.Reader) error {
 	file, err := tx.Dir.OpenFile(tx.name+tornSuffix, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(append(bytes.Clone(line), '\n'))
+	_, err = io.Copy(file, io.MultiReader(torn, strings.NewReader("\n")))
 	return errors.Join(err, file.Sync(), file.Close(), tx.Dir.SyncDir(path.Dir(tx.name)))
+}
+
+// IsTorn reports whether the stream ends in an unfinished line or group.
+func (l *Log) IsTorn() bool {
+	file, err := l.dir.OpenFile(l.name, os.O_RDONLY, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	head, _, err := lastWhole(file, info.Size())
+	return err == nil && head.Offset < info.Size()
 }
 
 const tornSuffix = ".torn"
