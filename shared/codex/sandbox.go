@@ -1,0 +1,252 @@
+package codex
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"omx/shared/fault"
+	"omx/shared/project"
+)
+
+// Sandbox is what an MCP caller may do. The zero value restricts nothing, which
+// is right on the command line too: there the caller's sandbox already holds us.
+type Sandbox struct {
+	caller Caller
+	state  sandboxState
+	grants []grant
+}
+
+// sandboxState is Codex's description. Members that we do not know are kept.
+type sandboxState struct {
+	Profile struct {
+		FileSystem struct {
+			Type    string           `json:"type,omitempty"`
+			Entries []jsontext.Value `json:"entries,omitzero"`
+			Rest    jsontext.Value   `json:",embed"`
+		} `json:"file_system,omitzero"`
+		Type    string         `json:"type,omitempty"`
+		Network jsontext.Value `json:"network,omitzero"`
+		Rest    jsontext.Value `json:",embed"`
+	} `json:"permissionProfile"`
+	Rest jsontext.Value `json:",embed"`
+}
+
+type sandboxEntry struct {
+	Path struct {
+		Type    string `json:"type"`
+		Path    string `json:"path,omitempty"`
+		Pattern string `json:"pattern,omitempty"`
+		Special struct {
+			Kind    string `json:"kind"`
+			Subpath string `json:"subpath"`
+		} `json:"value,omitzero"`
+	} `json:"path"`
+	Access string `json:"access"`
+}
+
+// access is ordered so that, of two grants for one folder, the greater wins.
+type access int
+
+const (
+	mayRead access = iota + 1
+	mayWrite
+	denied
+)
+
+// grant covers a folder, a file or, if it is a glob, whatever matches it.
+type grant struct {
+	path   string
+	glob   bool
+	access access
+}
+
+// Sandbox returns the caller's sandbox.
+func (c Caller) Sandbox() (Sandbox, error) {
+	s := Sandbox{caller: c}
+	if c.SandboxState == nil {
+		if c.SandboxMode == "workspace-write" {
+			s.grants = []grant{{path: realPath(cmp.Or(c.Dir, ".")), access: mayWrite}}
+		}
+		s.grants = append(s.grants, grant{access: mayRead})
+		return s, nil
+	}
+	if err := json.Unmarshal(c.SandboxState, &s.state); err != nil {
+		return Sandbox{}, fmt.Errorf("reading the call's sandbox state: %w", err)
+	}
+	for _, raw := range s.state.Profile.FileSystem.Entries {
+		var entry sandboxEntry
+		if err := json.Unmarshal(raw, &entry); err != nil {
+			return Sandbox{}, fmt.Errorf("reading the call's sandbox state: %w", err)
+		}
+		if g, known := entry.grant(c.Dir); known {
+			s.grants = append(s.grants, g)
+		}
+	}
+	return s, nil
+}
+
+func (e sandboxEntry) grant(cwd string) (g grant, known bool) {
+	switch g.access = denied; e.Access {
+	case "read":
+		g.access = mayRead
+	case "write":
+		g.access = mayWrite
+	}
+	switch cmp.Or(e.Path.Special.Kind, e.Path.Type) {
+	case "root":
+		return g, true
+	case "glob_pattern":
+		g.path, g.glob = e.Path.Pattern, true
+		return g, g.access == denied
+	case "path":
+		g.path = PathOf(e.Path.Path)
+	case "project_roots", "current_working_directory":
+		g.path = filepath.Join(cwd, e.Path.Special.Subpath)
+	case "slash_tmp":
+		g.path = "/tmp"
+	case "tmpdir":
+		g.path = os.Getenv("TMPDIR")
+	}
+	if !filepath.IsAbs(g.path) {
+		return g, false
+	}
+	g.path = realPath(g.path)
+	return g, true
+}
+
+// Restricted reports whether Wrap puts a command under a sandbox.
+func (s Sandbox) Restricted() bool {
+	return s.caller.Sandboxed || s.state.Profile.Type == "managed" && string(s.state.Profile.Network) == `"restricted"`
+}
+
+// Wrap returns the command that runs argv under the sandbox, in the folder dir.
+// The command keeps its standard streams and exit code, and the variables that
+// the user's shell_environment_policy lets through.
+//
+// ownData names folders under the project's .omx that the command may write
+// besides. A sandboxed caller that has not described its sandbox gets an error
+// with the code fault.NotAllowed.
+func (s Sandbox) Wrap(dir string, argv []string, ownData ...string) ([]string, error) {
+	if !s.Restricted() {
+		return argv, nil
+	}
+	if s.caller.SandboxState == nil {
+		return nil, fault.New(fault.NotAllowed,
+			"the caller is sandboxed, but the call does not describe the sandbox that %s would have to run in; update Codex, or run it in the shell",
+			filepath.Base(argv[0]))
+	}
+	state := s.state
+	entries := slices.Clone(state.Profile.FileSystem.Entries)
+	for _, folder := range ownData {
+		entry := sandboxEntry{Access: "write"}
+		entry.Path.Type, entry.Path.Path = "path", folder
+		encoded, err := json.Marshal(entry)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, encoded)
+	}
+	state.Profile.FileSystem.Entries = entries
+	encoded, err := json.Marshal(state)
+	if err != nil {
+		return nil, err
+	}
+	wrapper := []string{cmp.Or(s.caller.Executable, "codex"), "sandbox", "--sandbox-state-json", string(encoded), "--"}
+	return slices.Concat(wrapper, enter(dir), argv), nil
+}
+
+// enter returns the words that run a command in dir, because Codex starts it in
+// the session's folder.
+func enter(dir string) []string {
+	if filepath.Separator != '/' || dir == "" {
+		return nil
+	}
+	return []string{"/bin/sh", "-c", `cd "$0" && exec "$@"`, dir}
+}
+
+// CanWrite reports whether the caller could write path, which need not exist.
+// For a sandboxed caller that is never so inside .git, .codex or .agents.
+func (s Sandbox) CanWrite(path string) bool {
+	if !s.limitsFiles() {
+		return true
+	}
+	path = realPath(path)
+	g := s.grantFor(path)
+	return g.access == mayWrite && !IsProtected(strings.TrimPrefix(path, g.path))
+}
+
+// CanRead reports whether the caller could read a path that is absolute and has
+// its links resolved. Of a profile's ":minimal" system folders it knows nothing.
+func (s Sandbox) CanRead(realPath string) bool {
+	if !s.limitsFiles() {
+		return true
+	}
+	access := s.grantFor(realPath).access
+	return access == mayRead || access == mayWrite
+}
+
+// IsProtected reports whether path leads through a folder whose content can make
+// git or Codex run a program.
+func IsProtected(path string) bool {
+	return slices.ContainsFunc(segments(strings.ToLower(path)), func(name string) bool {
+		return name == ".git" || name == ".codex" || name == ".agents"
+	})
+}
+
+func (s Sandbox) limitsFiles() bool {
+	return s.caller.Sandboxed && s.state.Profile.FileSystem.Type != "unrestricted"
+}
+
+// grantFor returns the most specific grant that covers path.
+func (s Sandbox) grantFor(path string) grant {
+	var best grant
+	for _, g := range s.grants {
+		switch {
+		case g.glob:
+			if matchesBelow(segments(g.path), segments(path)) {
+				return g
+			}
+		case g.path == "" || project.Contains(g.path, path):
+			if cmp.Or(cmp.Compare(len(g.path), len(best.path)), cmp.Compare(g.access, best.access)) > 0 {
+				best = g
+			}
+		}
+	}
+	return best
+}
+
+// matchesBelow reports whether a glob matches names or one of its folders.
+func matchesBelow(glob, names []string) bool {
+	switch {
+	case len(glob) == 0:
+		return true
+	case len(names) == 0:
+		return false
+	case glob[0] == "**":
+		return matchesBelow(glob[1:], names) || matchesBelow(glob, names[1:])
+	}
+	matched, err := path.Match(glob[0], names[0])
+	return (matched || err != nil) && matchesBelow(glob[1:], names[1:])
+}
+
+func segments(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }
+
+// realPath resolves the links in as much of path as exists.
+func realPath(path string) string {
+	if resolved, err := project.RealPath(path); err == nil {
+		return resolved
+	}
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	return filepath.Join(realPath(parent), filepath.Base(path))
+}
