@@ -12,10 +12,25 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// Thread is what the first line of a rollout says.
+type Thread struct {
+	Dir string `json:"cwd"` // where the thread began; its commands may run elsewhere
+
+	// Base is the start of another thread's rollout, which a fork refers to and does not copy.
+	Base struct {
+		ThreadID string `json:"thread_id"`
+		Bytes    int64  `json:"end_byte_offset"`
+	} `json:"history_base"`
+}
+
 // ThreadDir returns the folder in which the thread that runs this process as a
-// shell command began, or "" if it has no rollout. A command may run elsewhere.
+// shell command began, or "" if it has no rollout.
 func ThreadDir() string {
-	id := os.Getenv("CODEX_THREAD_ID")
+	return ReadThread(FindRollout(os.Getenv("CODEX_THREAD_ID"))).Dir
+}
+
+// FindRollout returns the path of a thread's rollout, or "" if there is none.
+func FindRollout(id string) string {
 	home, err := Home()
 	if err != nil || len(id) != 36 {
 		return ""
@@ -32,28 +47,26 @@ func ThreadDir() string {
 		entries, _ := os.ReadDir(folder) // most days have no folder
 		for _, entry := range entries {
 			if strings.HasSuffix(entry.Name(), id+".jsonl") {
-				return RolloutDir(filepath.Join(folder, entry.Name()))
+				return filepath.Join(folder, entry.Name())
 			}
 		}
 	}
 	return ""
 }
 
-// RolloutDir returns the folder in which a rollout's thread began, or "" if
-// that cannot be read.
-func RolloutDir(rollout string) string {
+// ReadThread describes a rollout's thread. It is zero if the file cannot be read.
+func ReadThread(rollout string) Thread {
 	file, err := os.Open(rollout)
 	if err != nil {
-		return ""
+		return Thread{}
 	}
 	defer file.Close()
 	var first struct {
-		Payload struct {
-			Cwd string `json:"cwd"`
-		} `json:"payload"`
+		Thread Thread `json:"payload"`
 	}
 	if err := json.UnmarshalDecode(jsontext.NewDecoder(io.LimitReader(file, 1<<20)), &first); err != nil {
-		return ""
+		return Thread{}
 	}
-	return PathOf(first.Payload.Cwd)
+	first.Thread.Dir = PathOf(first.Thread.Dir)
+	return first.Thread
 }
