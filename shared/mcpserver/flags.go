@@ -19,9 +19,9 @@ func flagsOf(params []param) []cli.Flag {
 	var flags []cli.Flag
 	for _, p := range params {
 		name, usage := flagName(p.name), p.Description
-		var aliases []string
+		aliases := strings.Fields(p.short)
 		if name != p.name {
-			aliases = []string{p.name}
+			aliases = append(aliases, p.name)
 		}
 		if p.Enum != nil {
 			usage = strings.TrimSpace(usage + " (" + strings.Join(p.Enum, ", ") + ")")

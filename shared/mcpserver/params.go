@@ -26,6 +26,7 @@ type param struct {
 	name     string
 	required bool
 	unlisted bool
+	short    string
 	schema
 }
 
@@ -42,7 +43,7 @@ func paramsOf(input reflect.Type) []param {
 		if name == "" || name == "-" {
 			continue
 		}
-		p := param{name, field.Tag.Get("required") != "", field.Tag.Get("unlisted") != "", schemaOf(field.Type)}
+		p := param{name, field.Tag.Get("required") != "", field.Tag.Get("unlisted") != "", field.Tag.Get("short"), schemaOf(field.Type)}
 		p.Description = field.Tag.Get("desc")
 		if enum := field.Tag.Get("enum"); enum != "" && p.Items != nil {
 			p.Items.Enum = strings.Split(enum, ",")
