@@ -13,6 +13,8 @@ type Pane struct {
 	ID string
 	// Server differs between servers, and after a restart.
 	Server string
+	// Height is the number of rows on the screen.
+	Height int
 	// Lines has no colour, no trailing spaces and no empty lines at its end.
 	// A line that the terminal wrapped is one line.
 	Lines []string
@@ -24,14 +26,14 @@ func (c Client) Capture(ctx context.Context, target string, history int) (Pane, 
 	// capture-pane goes first: display-message does not fail on a missing target.
 	output, err := c.RunAll(ctx, "",
 		[]string{"capture-pane", "-p", "-J", "-S", strconv.Itoa(-history), "-t", target},
-		[]string{"display-message", "-p", "-t", target, "\n#{pane_id} #{pid}-#{start_time}"})
+		[]string{"display-message", "-p", "-t", target, "\n#{pane_id} #{pid}-#{start_time} #{pane_height}"})
 	if err != nil {
 		return Pane{}, err
 	}
 	lines := strings.Split(strings.TrimSuffix(output, "\n"), "\n")
-	id, server, ok := strings.Cut(lines[len(lines)-1], " ")
-	if !ok || !strings.HasPrefix(id, "%") {
-		return Pane{}, fmt.Errorf("tmux did not name the pane %s", target)
+	var pane Pane
+	if _, err := fmt.Sscan(lines[len(lines)-1], &pane.ID, &pane.Server, &pane.Height); err != nil {
+		return Pane{}, fmt.Errorf("tmux did not describe the pane %s: %w", target, err)
 	}
 	lines = lines[:len(lines)-1]
 	for i, line := range lines {
@@ -40,5 +42,6 @@ func (c Client) Capture(ctx context.Context, target string, history int) (Pane, 
 	for len(lines) > 0 && lines[len(lines)-1] == "" {
 		lines = lines[:len(lines)-1]
 	}
-	return Pane{ID: id, Server: server, Lines: lines}, nil
+	pane.Lines = lines
+	return pane, nil
 }

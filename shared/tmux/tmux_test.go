@@ -46,11 +46,11 @@ func TestCapture(t *testing.T) {
 		"sh", "-c", `printf '\033[31mred\033[0m 한글  \n`+want[1]+`\n\nend\n\n'; cat`)
 	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
 		pane, err := client.Capture(t.Context(), "work", 10)
-		if pane.ID == "%0" && pane.Server != "" && slices.Equal(pane.Lines, want) {
+		if pane.ID == "%0" && pane.Server != "" && pane.Height == 4 && slices.Equal(pane.Lines, want) {
 			break
 		}
 		if err != nil || time.Since(start) > 10*time.Second {
-			t.Fatalf("got %q, %v", pane, err)
+			t.Fatalf("got %+v, %v", pane, err)
 		}
 	}
 	if _, err := client.Capture(t.Context(), "%9", 10); !errors.Is(err, tmux.ErrNoTarget) {

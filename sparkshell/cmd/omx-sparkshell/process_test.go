@@ -248,6 +248,28 @@ func TestCtrlCReachesTheCommandOnce(t *testing.T) {
 	s.wantExit(130)
 }
 
+func TestCtrlCEndsAnEnclosingLoop(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, "bash", "-c", `trap 'echo left the loop' EXIT; for i in 1 2; do omx-sparkshell `+sleeper+`; : > went-on; done`)
+	keyboard := s.startAtTerminal()
+	s.sleeperPID()
+	_, _ = keyboard.WriteString("\x03")
+	s.awaitText(&s.stdout, "left the loop")
+	s.wantExit(-1)
+	if _, err := os.Stat(s.Path("went-on")); err == nil {
+		t.Error("the loop went on")
+	}
+}
+
+func TestCtrlCGives130WithoutAShell(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, "omx-sparkshell", "--shell", "exec "+sleeper)
+	keyboard := s.startAtTerminal()
+	s.sleeperPID()
+	_, _ = keyboard.WriteString("\x03")
+	s.wantExit(130)
+}
+
 func TestConcurrentRunsKeepTheirOwnOutput(t *testing.T) {
 	t.Parallel()
 	env := testenv.New(t, binDir)

@@ -59,6 +59,23 @@ func TestCompileErrorsSurviveGoTest(t *testing.T) {
 	}
 }
 
+func TestImportCycleSurvivesGoTest(t *testing.T) {
+	t.Parallel()
+	env := testenv.New(t, binDir)
+	env.Link("go")
+	env.Vars = append(env.Vars, "GOCACHE="+goCache(t))
+	env.Write("go.mod", "module example\n\ngo 1.21\n")
+	env.Write("a/a.go", "package a\n\nimport _ \"example/b\"\n")
+	env.Write("b/b.go", "package b\n\nimport _ \"example/a\"\n")
+	const passed = "seq -f 'ok  \texample/p%g\t0.01s' 200"
+	output, err := env.Command("omx-sparkshell", "--shell", passed+"; go test ./...").CombinedOutput()
+	for _, want := range []string{"- failures:", "imports example/b from a.go", "imports example/a from b.go: import cycle not allowed"} {
+		if exitCode(err) != 1 || !strings.Contains(string(output), want) {
+			t.Fatalf("%v; %q is missing from:\n%s", err, want, output)
+		}
+	}
+}
+
 // goCache returns the machine's build cache, since filling a new one takes long.
 func goCache(t *testing.T) string {
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()

@@ -2,7 +2,7 @@ package command
 
 import (
 	"cmp"
-	"os"
+	"io"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -32,7 +32,7 @@ type jsonResult struct {
 	NextAction     string          `json:"next_action"`
 	Confidence     float64         `json:"confidence"`
 	Classification string          `json:"classification"`
-	Cache          *struct{}       `json:"cache"`
+	Cache          *jsonCache      `json:"cache"`
 	Redactions     jsonRedactions  `json:"redactions"`
 	FullOutput     *jsonFullOutput `json:"full_output"`
 }
@@ -75,7 +75,7 @@ func (r *run) printJSON(a answer) error {
 		Classification: cmp.Or(a.report.Classification, "unknown"),
 	}
 	// Piped text has no exit code, so only what it says can tell of a failure.
-	if r.result.Code != 0 || r.source.argv == nil && len(result.Errors) > 0 {
+	if r.result.Code != 0 || r.source.argv == nil && a.failures {
 		result.OK, result.Status = false, "failed"
 	}
 	if a.report.Recognised {
@@ -89,8 +89,15 @@ func (r *run) printJSON(a answer) error {
 		result.FullOutput = &jsonFullOutput{ID: log.ID(), Complete: !log.Cut()}
 		result.NextAction = showCommand(log.ID())
 	}
+	if view := r.source.pane; view != nil && view.look != nil {
+		view.describe(&result)
+	}
 	result.mask()
-	return json.MarshalEncode(jsontext.NewEncoder(os.Stdout, jsontext.AllowInvalidUTF8(true)), result)
+	return writeJSON(&r.stdout, result)
+}
+
+func writeJSON(w io.Writer, value any) error {
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true)), value)
 }
 
 // mask hides the secrets in everything that quotes the output.

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,10 +10,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"omx/shared/fault"
 	"omx/shared/proc"
 	"omx/sparkshell/internal/capture"
 	"omx/sparkshell/internal/digest"
 	"omx/sparkshell/internal/runner"
+	"omx/sparkshell/internal/savings"
 	"omx/sparkshell/internal/status"
 	"omx/sparkshell/internal/store"
 )
@@ -20,9 +23,11 @@ import (
 // run is one source's output on its way to being printed.
 type run struct {
 	settings
-	source source
-	output *capture.Capture
-	result runner.Result
+	source  source
+	signals <-chan os.Signal
+	stdout  meter
+	output  *capture.Capture
+	result  runner.Result
 }
 
 // answer is what a run prints.
@@ -31,6 +36,8 @@ type answer struct {
 	whole  bool
 	report *digest.Report
 	digest digest.Digest
+	// failures is set if the local reader found any, whatever a model says.
+	failures bool
 }
 
 // condensing returns the action that condenses the output of a source.
@@ -48,9 +55,13 @@ func condensing(newSource func(*cli.Context) (source, error)) cli.ActionFunc {
 		if err := r.collect(); err != nil {
 			return r.fail(err)
 		}
-		if err := unlessPipeClosed(r.print()); err != nil {
+		if err := unlessPipeClosed(r.print(c.Context)); err != nil {
 			return cli.Exit(fmt.Sprintf("printing the result: %v", err), r.result.Code)
 		}
+		if source.pane != nil {
+			source.pane.finish()
+		}
+		runner.PassOnCtrlC(r.result)
 		return cli.Exit("", r.result.Code)
 	}
 }
@@ -58,13 +69,13 @@ func condensing(newSource func(*cli.Context) (source, error)) cli.ActionFunc {
 // collect takes in all of the source's output.
 func (r *run) collect() (err error) {
 	r.output = capture.New(capture.Options{Argv: r.source.argv, Hold: max(passBytes, r.budget), Hash: r.json})
-	signals := runner.CatchSignals()
+	r.signals = runner.CatchSignals()
 	stop := status.Start(status.Run{
 		Progress:    r.output.Progress,
 		ShowCommand: func() string { return showCommand(r.output.Keep()) },
 	})
 	defer stop()
-	r.result, err = r.source.produce(signals, r.output.Write)
+	r.result, err = r.source.produce(r.signals, r.output.Write)
 	return err
 }
 
@@ -73,6 +84,8 @@ func (r *run) fail(err error) error {
 	r.result.Code = 1
 	if start, ok := errors.AsType[*runner.StartError](err); ok {
 		r.result.Code = start.Code()
+	} else if r.source.argv != nil && fault.CodeOf(err) == fault.NotAllowed {
+		r.result.Code = proc.ExitNotExecutable
 	}
 	if r.json {
 		failure := digest.Digest{Summary: err.Error(), Failures: []string{err.Error()}}
@@ -81,15 +94,19 @@ func (r *run) fail(err error) error {
 	return cli.Exit(err, r.result.Code)
 }
 
-func (r *run) print() error {
+func (r *run) print(ctx context.Context) error {
 	a := r.decide()
+	if !a.whole {
+		a.digest = r.withSummary(ctx, a)
+		defer func() { savings.RecordDigest(r.output.Log().ID(), a.report.Family, r.output.Size(), r.stdout.bytes) }()
+	}
 	switch {
 	case r.json:
 		return r.printJSON(a)
 	case a.whole:
 		return r.output.Replay(os.Stdout, os.Stderr)
 	}
-	_, err := io.WriteString(os.Stdout, a.digest.Text)
+	_, err := io.WriteString(&r.stdout, a.digest.Text)
 	return err
 }
 
@@ -106,6 +123,7 @@ func (r *run) decide() answer {
 	report := r.output.Report(digest.Outcome{Known: r.source.argv != nil, ExitCode: r.result.Code, Signal: r.result.Signal})
 	log := r.output.Log()
 	a := answer{report: report, digest: report.Fit(r.budget, r.note())}
+	a.failures = len(a.digest.Failures) > 0
 	a.whole = short || fits && (report.IsAnswer || int64(len(a.digest.Text)) >= size)
 	if a.whole {
 		log.Close()
@@ -116,9 +134,19 @@ func (r *run) decide() answer {
 	log.Keep()
 	log.Close()
 	if note := r.note(); note != promised {
-		a.digest = report.Fit(min(r.budget, int(size)), note)
+		a.digest = report.Fit(r.digestBudget(), note)
 	}
 	return a
+}
+
+// digestBudget keeps a digest from being longer than the output itself.
+func (r *run) digestBudget() int {
+	return int(min(int64(r.budget), r.output.Size()))
+}
+
+// notice prints one line about sparkshell's own work.
+func notice(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "sparkshell: "+format+"\n", args...)
 }
 
 // note tells the reader of a digest how to get the rest of the output.

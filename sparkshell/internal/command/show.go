@@ -1,7 +1,6 @@
 package command
 
 import (
-	"os"
 	"regexp"
 	"strings"
 
@@ -9,14 +8,12 @@ import (
 
 	"omx/shared/cliapp"
 	"omx/sparkshell/internal/excerpt"
+	"omx/sparkshell/internal/savings"
 	"omx/sparkshell/internal/store"
 )
 
 // show prints stored output.
 func show(c *cli.Context) error {
-	if err := refuse(c, "does not work with --show; narrow the output with --lines or --grep", "json", "budget"); err != nil {
-		return err
-	}
 	id := strings.ToLower(strings.TrimSpace(c.String("show")))
 	if !store.IsID(id) {
 		return cliapp.Usagef("--show needs the id from a digest, such as 7f3a09, not %q", c.String("show"))
@@ -38,8 +35,10 @@ func show(c *cli.Context) error {
 		return err
 	}
 	defer log.Close()
+	var stdout meter
+	defer func() { savings.RecordShown(id, stdout.bytes) }()
 	if c.IsSet("grep") {
-		return unlessPipeClosed(excerpt.Grep(os.Stdout, log, lines, pattern))
+		return unlessPipeClosed(excerpt.Grep(&stdout, log, lines, pattern))
 	}
-	return unlessPipeClosed(excerpt.Lines(os.Stdout, log, lines))
+	return unlessPipeClosed(excerpt.Lines(&stdout, log, lines))
 }

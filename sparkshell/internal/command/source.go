@@ -1,12 +1,15 @@
 package command
 
 import (
+	"context"
 	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"omx/shared/cliapp"
+	"omx/shared/codex"
+	"omx/shared/rules"
 	"omx/sparkshell/internal/runner"
 )
 
@@ -19,11 +22,13 @@ type source struct {
 	argv []string
 	// produce delivers the output.
 	produce func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error)
+	// pane is set if the output is a tmux pane's.
+	pane *paneView
 }
 
 func commandSource(c *cli.Context) (source, error) {
 	argv := c.Args().Slice()
-	return source{mode: "command", argv: argv, produce: running(argv)}, nil
+	return source{mode: "command", argv: argv, produce: running(c.Context, argv, argv)}, nil
 }
 
 func scriptSource(c *cli.Context) (source, error) {
@@ -31,7 +36,8 @@ func scriptSource(c *cli.Context) (source, error) {
 	if strings.TrimSpace(script) == "" {
 		return source{}, cliapp.Usagef("--shell needs a script, as in --shell 'make && make test'")
 	}
-	return source{mode: "shell", argv: []string{"sh", "-c", script}, produce: running(runner.ShellCommand(script))}, nil
+	argv := []string{"sh", "-c", script}
+	return source{mode: "shell", argv: argv, produce: running(c.Context, argv, runner.ShellCommand(script))}, nil
 }
 
 func stdinSource(*cli.Context) (source, error) {
@@ -41,8 +47,15 @@ func stdinSource(*cli.Context) (source, error) {
 	return source{mode: "stdin", produce: read}, nil
 }
 
-func running(argv []string) func(<-chan os.Signal, runner.Sink) (runner.Result, error) {
+// running starts argv. Codex's rules cannot see through sparkshell, so it first
+// applies them itself to asked, the command in the form that they know.
+func running(ctx context.Context, asked, argv []string) func(<-chan os.Signal, runner.Sink) (runner.Result, error) {
 	return func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error) {
+		if codex.IsCaller() {
+			if err := rules.Check(ctx, "", asked); err != nil {
+				return runner.Result{}, err
+			}
+		}
 		return runner.Run(argv, signals, sink)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"omx/sparkshell/internal/plain"
+	"omx/sparkshell/internal/digest/logline"
 )
 
 const bufferSize = 256 << 10
@@ -57,7 +57,7 @@ func Lines(w io.Writer, log io.Reader, r Range) error {
 		return err
 	}
 	out := bufio.NewWriterSize(w, bufferSize)
-	err := scan(log, r, func(_ int, line []byte) error {
+	err := Scan(log, r, func(_ int, line []byte) error {
 		_, err := out.Write(line)
 		return err
 	})
@@ -65,13 +65,13 @@ func Lines(w io.Writer, log io.Reader, r Range) error {
 }
 
 // Grep writes the lines of log in r that match pattern to w, each after its
-// number. Colour codes are left out, so they cannot get between two words.
+// number. Lines are cleaned first, so that a colour code cannot get between two words.
 func Grep(w io.Writer, log io.Reader, r Range, pattern *regexp.Regexp) error {
 	out := bufio.NewWriterSize(w, bufferSize)
 	matched := false
-	err := scan(log, r, func(number int, line []byte) error {
-		line = bytes.TrimRight(plain.Line(line), "\r\n")
-		if !pattern.Match(line) {
+	err := Scan(log, r, func(number int, raw []byte) error {
+		line := logline.Clean(string(bytes.TrimSuffix(raw, []byte{'\n'})))
+		if !pattern.MatchString(line) {
 			return nil
 		}
 		matched = true
@@ -84,8 +84,8 @@ func Grep(w io.Writer, log io.Reader, r Range, pattern *regexp.Regexp) error {
 	return errors.Join(err, out.Flush())
 }
 
-// scan visits the lines in r, with their line ends.
-func scan(log io.Reader, r Range, visit func(number int, line []byte) error) error {
+// Scan visits the lines in r, with their line ends.
+func Scan(log io.Reader, r Range, visit func(number int, line []byte) error) error {
 	lines := bufio.NewScanner(log)
 	lines.Buffer(make([]byte, bufferSize), math.MaxInt)
 	lines.Split(splitAfterNewline)

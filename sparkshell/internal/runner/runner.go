@@ -28,6 +28,8 @@ type Result struct {
 	proc.Exit
 	// LeftRunning reports that a background process still held the output.
 	LeftRunning bool
+	// Interrupted reports that this process got a signal meanwhile.
+	Interrupted bool
 }
 
 // Run runs argv once with this process's stdin, and returns when it has ended
@@ -54,7 +56,8 @@ func Run(argv []string, signals <-chan os.Signal, sink Sink) (Result, error) {
 	drained := drain(sink, stdout, stderr)
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
-	if err := forwardUntil(exited, signals, job); cmd.ProcessState == nil {
+	interrupted, err := forwardUntil(exited, signals, job)
+	if cmd.ProcessState == nil {
 		return Result{}, fmt.Errorf("waiting for %s: %w", argv[0], err)
 	}
 
@@ -65,7 +68,7 @@ func Run(argv []string, signals <-chan os.Signal, sink Sink) (Result, error) {
 		stderr.interrupt()
 		<-drained
 	}
-	return Result{Exit: proc.ExitOf(cmd.ProcessState), LeftRunning: stdout.held || stderr.held}, nil
+	return Result{Exit: proc.ExitOf(cmd.ProcessState), LeftRunning: stdout.held || stderr.held, Interrupted: interrupted}, nil
 }
 
 // drain reads the pipes into sink, and closes the returned channel at their end.
@@ -92,12 +95,13 @@ func drain(sink Sink, pipes ...*pipe) <-chan struct{} {
 }
 
 // forwardUntil passes signals to the job until its command has exited.
-func forwardUntil(exited <-chan error, signals <-chan os.Signal, job *job) error {
+func forwardUntil(exited <-chan error, signals <-chan os.Signal, job *job) (interrupted bool, err error) {
 	for {
 		select {
 		case err := <-exited:
-			return err
+			return interrupted, err
 		case sig := <-signals:
+			interrupted = true
 			job.forward(sig)
 		}
 	}
@@ -123,7 +127,7 @@ func Read(in io.Reader, signals <-chan os.Signal, sink Sink) (Result, error) {
 			handled <- struct{}{}
 		case sig := <-signals:
 			number, _ := sig.(syscall.Signal)
-			return Result{Exit: proc.ExitBySignal(number)}, nil
+			return Result{Exit: proc.ExitBySignal(number), Interrupted: true}, nil
 		case err := <-ended:
 			if !errors.Is(err, io.EOF) {
 				return Result{}, fmt.Errorf("reading standard input: %w", err)

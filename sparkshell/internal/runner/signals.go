@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -20,4 +22,17 @@ func CatchSignals() <-chan os.Signal {
 	}
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return signals
+}
+
+// UntilSignal returns a context that the next signal ends.
+func UntilSignal(parent context.Context, signals <-chan os.Signal) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	go func() {
+		select {
+		case sig := <-signals:
+			cancel(fmt.Errorf("stopped by a signal (%v)", sig))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
 }

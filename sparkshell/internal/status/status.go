@@ -12,7 +12,7 @@ import (
 	"unicode"
 
 	"omx/shared/codex"
-	"omx/sparkshell/internal/plain"
+	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/terminal"
 )
 
@@ -43,13 +43,26 @@ type Run struct {
 // Start reports on run on stderr until stop is called: as a live line to a
 // person at a terminal, and otherwise once, after 8 s.
 func Start(run Run) (stop func()) {
-	inForeground := func() bool { return terminal.InForeground(os.Stderr) }
-	// Codex can give a command a terminal, but then reads every redraw as text.
-	if !codex.IsCaller() && os.Getenv("TERM") != "dumb" && inForeground() {
-		return inBackground(func(done <-chan struct{}) { live(os.Stderr, run, inForeground, done) })
+	if watched() {
+		return Show(func() string { return describe(run) })
 	}
 	return inBackground(func(done <-chan struct{}) { notice(os.Stderr, run, done) })
 }
+
+// Show keeps text on a live line until stop is called, if a person is watching.
+func Show(text func() string) (stop func()) {
+	if !watched() {
+		return func() {}
+	}
+	return inBackground(func(done <-chan struct{}) { live(os.Stderr, text, done) })
+}
+
+func watched() bool {
+	// Codex can give a command a terminal, but then reads every redraw as text.
+	return !codex.IsCaller() && os.Getenv("TERM") != "dumb" && inForeground()
+}
+
+func inForeground() bool { return terminal.InForeground(os.Stderr) }
 
 func inBackground(show func(done <-chan struct{})) (stop func()) {
 	done := make(chan struct{})
@@ -74,7 +87,7 @@ func notice(w io.Writer, run Run, done <-chan struct{}) {
 	fmt.Fprintf(w, "sparkshell: %s, %s\n", text, describe(run))
 }
 
-func live(w io.Writer, run Run, inForeground func() bool, done <-chan struct{}) {
+func live(w io.Writer, text func() string, done <-chan struct{}) {
 	started := time.Now()
 	ticker := time.NewTicker(redrawEvery)
 	defer ticker.Stop()
@@ -89,7 +102,7 @@ func live(w io.Writer, run Run, inForeground func() bool, done <-chan struct{}) 
 		case <-ticker.C:
 			// After Ctrl-Z and bg, the terminal is the shell's.
 			if inForeground() {
-				fmt.Fprintf(w, "%s%s, %s%s", beginDraw, time.Since(started).Truncate(time.Second), describe(run), endDraw)
+				fmt.Fprintf(w, "%s%s, %s%s", beginDraw, time.Since(started).Truncate(time.Second), text(), endDraw)
 				drawn = true
 			}
 		}
@@ -106,10 +119,9 @@ func describe(run Run) string {
 
 // latestLine returns the last text in tail, short and safe to put on a terminal.
 func latestLine(tail []byte) string {
-	text := strings.ToValidUTF8(string(plain.Line(tail)), "")
-	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := strings.FieldsFunc(strings.ToValidUTF8(string(tail), ""), func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range slices.Backward(lines) {
-		words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+		words := strings.FieldsFunc(logline.Clean(line), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 		if len(words) > 0 {
 			return fmt.Sprintf("%.*s", maxLatest, strings.Join(words, " "))
 		}

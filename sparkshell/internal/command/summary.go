@@ -1,0 +1,41 @@
+package command
+
+import (
+	"context"
+
+	"omx/sparkshell/internal/digest"
+	"omx/sparkshell/internal/runner"
+	"omx/sparkshell/internal/status"
+	"omx/sparkshell/internal/store"
+	"omx/sparkshell/internal/summary"
+)
+
+// withSummary returns the digest of an answer, with a model's summary if one is
+// wanted and can be had.
+func (r *run) withSummary(ctx context.Context, a answer) digest.Digest {
+	if r.result.Interrupted {
+		return a.digest // whoever sent the signal does not want to wait
+	}
+	route, ok, err := r.summary.Route(a.report, a.digest)
+	if ok {
+		about := summary.Run{Argv: r.source.argv, ExitCode: r.result.Code, Report: a.report, Lines: r.output.Lines()}
+		if log := r.output.Log(); log.Kept() && !log.Cut() {
+			if file, err := store.Open(log.ID()); err == nil {
+				defer file.Close()
+				about.Output = file
+			}
+		}
+		ctx, stop := runner.UntilSignal(ctx, r.signals)
+		defer stop()
+		erase := status.Show(func() string { return "asking a model for a summary; Ctrl-C skips it" })
+		var enriched digest.Digest
+		enriched, err = summary.Add(ctx, route, about, r.digestBudget(), r.note())
+		if erase(); err == nil {
+			return enriched
+		}
+	}
+	if err != nil {
+		notice("no model summary: %v", err)
+	}
+	return a.digest
+}

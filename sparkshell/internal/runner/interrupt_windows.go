@@ -1,0 +1,4 @@
+package runner
+
+// PassOnCtrlC does nothing: the console tells the calling shell itself.
+func PassOnCtrlC(Result) {}
