@@ -96,9 +96,9 @@ func writeResponse(w http.ResponseWriter, request Request, items []item) {
 			items[i].CallID = fmt.Sprintf("call_%d_%d", request.Number, i)
 		}
 	}
-	input := len(request.Body) / 4
+	input := request.Tokens() - outputTokens
 	head := fmt.Sprintf(`"id":"resp_%d","status":"completed","usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%d},`+
-		`"output_tokens":20,"output_tokens_details":{"reasoning_tokens":5},"total_tokens":%d}`, request.Number, input, input/2, input+20)
+		`"output_tokens":%d,"output_tokens_details":{"reasoning_tokens":5},"total_tokens":%d}`, request.Number, input, input/2, outputTokens, request.Tokens())
 	if !request.fields().IsTrue("stream") {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{%s,"output":%s}`, head, encode(items))
@@ -117,6 +117,11 @@ type Request struct {
 	Body   string
 	Header http.Header
 }
+
+const outputTokens = 20
+
+// Tokens returns the total that the model reports for answering the request.
+func (r Request) Tokens() int { return len(r.Body)/4 + outputTokens }
 
 // Model returns the name of the model that was asked for.
 func (r Request) Model() string { return r.fields().Text("model") }
