@@ -1,0 +1,116 @@
+// Package omxlog reads the activity that is recorded under a project's .omx
+// folder: upstream's turn logs, workflow modes, and our own event streams.
+package omxlog
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/jsonl"
+	"omx/shared/safefile"
+)
+
+// TurnLine is a line of upstream's turn logs. There can be hundreds of thousands,
+// so its fields are read only on request. It is valid only during the callback.
+type TurnLine struct {
+	TurnRef
+	text string
+}
+
+// TurnRef is where a TurnLine can be read again.
+type TurnRef struct {
+	Key  activity.Key
+	file *string
+	size int
+}
+
+// Turns gives visit each turn in logs/turns-*.jsonl, and counts the damaged lines.
+func Turns(data *safefile.Dir, visit func(TurnLine)) (damaged int, err error) {
+	files, err := data.List("logs")
+	var reader jsonl.Reader
+	for _, entry := range files {
+		name := "logs/" + entry.Name()
+		if !strings.HasPrefix(name, "logs/turns-") || !strings.HasSuffix(name, ".jsonl") {
+			continue
+		}
+		file, openErr := data.OpenFile(name, os.O_RDONLY, 0)
+		if openErr != nil {
+			err = errors.Join(err, openErr)
+			continue
+		}
+		source := activity.SourceOf(name)
+		err = errors.Join(err, reader.Each(file, func(line jsonl.Line) bool {
+			turn := TurnLine{text: line.Text}
+			if millis, ok := activity.Millis(turn.field("timestamp")); ok && isWhole(line.Text) {
+				turn.TurnRef = TurnRef{activity.Key{Millis: millis, Source: source, Offset: line.Offset}, &name, len(line.Text)}
+				visit(turn)
+			} else {
+				damaged++
+			}
+			return true
+		}), file.Close())
+	}
+	return damaged, err
+}
+
+// isWhole first tries a test that is far quicker than parsing, and that a line
+// fails if it was cut short or has another joined to it.
+func isWhole(line string) bool {
+	if strings.HasPrefix(line, `{"`) && strings.HasSuffix(line, `"}`) && !strings.HasSuffix(line, `\"}`) && !strings.Contains(line[1:], `{"`) {
+		return true
+	}
+	return strings.HasPrefix(line, "{") && gjson.Valid(line)
+}
+
+// Thread returns the id of the Codex thread that took the turn.
+func (l TurnLine) Thread() string { return l.field("thread_id") }
+
+// ID returns Codex's id of the turn.
+func (l TurnLine) ID() string { return l.field("turn_id") }
+
+// Type returns upstream's type of the turn.
+func (l TurnLine) Type() string { return cmp.Or(l.field("type"), "unknown") }
+
+// Input returns the start of the prompt.
+func (l TurnLine) Input() string { return l.field("input_preview") }
+
+// Output returns the start of the answer.
+func (l TurnLine) Output() string { return l.field("output_preview") }
+
+// Entry returns the turn, to keep.
+func (l TurnLine) Entry() activity.Entry {
+	return activity.Entry{
+		Key: l.Key, Type: activity.Turn, TurnType: activity.Keep(l.Type()), Thread: activity.Keep(l.Thread()),
+		Input: activity.Keep(l.Input()), Output: activity.Keep(l.Output()),
+	}
+}
+
+func (l TurnLine) field(name string) string { return gjson.Get(l.text, name).Str }
+
+// LoadTurns reads turns again.
+func LoadTurns(data *safefile.Dir, refs []TurnRef, visit func(activity.Entry)) error {
+	var file *os.File
+	var name *string
+	defer func() { file.Close() }()
+	for _, ref := range refs {
+		if ref.file != name {
+			file.Close()
+			var err error
+			if file, err = data.OpenFile(*ref.file, os.O_RDONLY, 0); err != nil {
+				return err
+			}
+			name = ref.file
+		}
+		text := make([]byte, ref.size)
+		if _, err := file.ReadAt(text, ref.Key.Offset); err != nil {
+			return err
+		}
+		visit(TurnLine{ref, string(text)}.Entry())
+	}
+	return nil
+}

@@ -1,0 +1,15 @@
+// Package tools declares the trace server's tools.
+package tools
+
+import "omx/shared/mcpserver"
+
+// Server returns the trace server.
+func Server() *mcpserver.Server {
+	return &mcpserver.Server{
+		Name:         "omx-trace",
+		Binary:       "omx-mcp-trace",
+		Instructions: "What sessions did and cost; search past sessions.",
+		DisableVar:   "OMX_TRACE_SERVER_DISABLE_AUTO_START",
+		Tools:        []mcpserver.Tool{timelineTool(), summaryTool(), searchTool(), reportTool()},
+	}
+}

@@ -1,0 +1,115 @@
+package trace
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/omxlog"
+	"omx/shared/eventlog"
+	"omx/shared/fault"
+	"omx/shared/page"
+	"omx/shared/redact"
+)
+
+// A hit shows this many bytes in all, and this many characters before the match.
+const (
+	snippetBytes = 200
+	snippetLead  = 50
+)
+
+// Hit is a prompt, answer or command that matches.
+type Hit struct {
+	key       activity.Key
+	Timestamp string `json:"timestamp"`
+	Session   string `json:"session_id"`
+	Kind      string `json:"kind"`
+	Snippet   string `json:"snippet"`
+}
+
+// Matches is the newest hits, newest first.
+type Matches struct {
+	Total  int    `json:"total"`
+	Cursor string `json:"cursor,omitempty"` // leads to older hits
+	Hits   []Hit  `json:"hits"`
+	Sources
+}
+
+// Search finds the texts that hold every word of query, in any letter case.
+func Search(ctx context.Context, scope Scope, query string, limit int, cursor string) (*Matches, error) {
+	words := strings.Fields(strings.ToLower(query))
+	if len(words) == 0 || len(words) > 50 {
+		return nil, fault.New(fault.InvalidInput, "query must have 1 to 50 words")
+	}
+	before, err := parseCursor(cursor)
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(scope)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+
+	hits := newest[Hit]{limit: min(limit, fitsBudget), before: before, keyOf: func(h *Hit) activity.Key { return h.key }}
+	look := func(text activity.Text) {
+		if body, at := match(text.Body, words); at >= 0 && hits.wants(text.Key) {
+			hits.add(Hit{text.Key, eventlog.FormatTime(text.Key.Time()), activity.Keep(text.Session), text.Kind, snippet(body, at)})
+		}
+	}
+	sources, err := s.run(ctx, collector{Sink: activity.Sink{Text: look}, turnLine: func(line omxlog.TurnLine) {
+		key, thread := line.Key, line.Thread()
+		look(activity.Text{Key: key, Kind: "prompt", Session: thread, Body: line.Input()})
+		key.Offset++
+		look(activity.Text{Key: key, Kind: "answer", Session: thread, Body: line.Output()})
+	}})
+	if err != nil {
+		return nil, err
+	}
+	shown := hits.sorted()
+	slices.Reverse(shown)
+	matches := &Matches{Total: hits.total, Hits: page.Fit(shown, page.ListBudget), Sources: sources}
+	if len(matches.Hits) < hits.older {
+		matches.Cursor = formatCursor(matches.Hits[len(matches.Hits)-1].key)
+	}
+	return matches, nil
+}
+
+// match returns the masked text and where the words are in it, or -1. A match
+// inside a secret does not count, or queries could spell the secret out.
+func match(text string, words []string) (masked string, at int) {
+	if find(text, words) < 0 {
+		return "", -1
+	}
+	masked, _ = redact.Text(text)
+	return masked, find(masked, words)
+}
+
+// find returns the position, in characters, of the words as a phrase or else of
+// the first one, or -1 if one is missing.
+func find(text string, words []string) int {
+	lower := strings.ToLower(text)
+	for _, word := range words {
+		if !strings.Contains(lower, word) {
+			return -1
+		}
+	}
+	at := strings.Index(lower, strings.Join(words, " "))
+	if at < 0 {
+		at = strings.Index(lower, words[0])
+	}
+	return utf8.RuneCountInString(lower[:at])
+}
+
+func snippet(text string, at int) string {
+	if at <= snippetLead {
+		return page.Line(text, snippetBytes)
+	}
+	for range at - snippetLead {
+		_, size := utf8.DecodeRuneInString(text)
+		text = text[size:]
+	}
+	return "…" + page.Line(text, snippetBytes)
+}
