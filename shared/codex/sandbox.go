@@ -193,6 +193,12 @@ func (s Sandbox) CanRead(realPath string) bool {
 	return access == mayRead || access == mayWrite
 }
 
+// CanReadAll reports whether the caller could read all that is below a real path.
+func (s Sandbox) CanReadAll(dir string) bool {
+	hidesPart := func(g grant) bool { return g.access == denied && (g.glob || project.Contains(dir, g.path)) }
+	return !s.limitsFiles() || s.CanRead(dir) && !slices.ContainsFunc(s.grants, hidesPart)
+}
+
 // IsProtected reports whether path leads through a folder whose content can make
 // git or Codex run a program.
 func IsProtected(path string) bool {

@@ -37,6 +37,8 @@ type Request struct {
 	// quota, a lack of capacity, or an unknown or unavailable model. They are a
 	// product's own settings; if empty, the common variables and defaults apply.
 	Spark, Fallback string
+	// AlwaysFallBack asks Fallback after any failure that leaves time for it.
+	AlwaysFallBack bool
 	// Timeout covers both models and all tool calls. It is required.
 	Timeout time.Duration
 	// Instructions replace the system prompt.
@@ -83,7 +85,10 @@ func (r Route) Ask(ctx context.Context, request Request) (Reply, error) {
 	fallback := cmp.Or(strings.TrimSpace(request.Fallback), variable("OMX_DEFAULT_FRONTIER_MODEL"), DefaultFallback)
 
 	reply, sparkErr := r.askModel(ctx, spark, request)
-	if sparkErr == nil || fallback == spark || ctx.Err() != nil || !anotherMayAnswer(errors.Unwrap(sparkErr).Error()) {
+	if sparkErr == nil || fallback == spark || ctx.Err() != nil {
+		return reply, sparkErr
+	}
+	if !request.AlwaysFallBack && !anotherMayAnswer(errors.Unwrap(sparkErr).Error()) {
 		return reply, sparkErr
 	}
 	reply, err := r.askModel(ctx, fallback, request)
