@@ -10,9 +10,10 @@ import (
 // repeats totals freely, and a fork's totals start at its parent's.
 type meter struct {
 	total           activity.Tokens
-	known           bool // total has been set
-	hasRecords      bool // the log has token_usage_record, which token_count only repeats
-	mayRepeatParent bool // a fork that has had no response of its own yet
+	logged          []byte // the text of total, to pass over a repeat without parsing it
+	known           bool   // total has been set
+	hasRecords      bool   // the log has token_usage_record, which token_count only repeats
+	mayRepeatParent bool   // a fork that has had no response of its own yet
 }
 
 // record reads a token_usage_record.
@@ -40,17 +41,18 @@ func (m *meter) count(event gjson.Result, forked bool) activity.Tokens {
 	if m.hasRecords {
 		return activity.Tokens{}
 	}
-	info := event.Get("info")
-	if !info.IsObject() {
+	logged := event.Get("info.total_token_usage")
+	if !logged.IsObject() || logged.Raw == string(m.logged) {
 		return activity.Tokens{}
 	}
+	m.logged = append(m.logged[:0], logged.Raw...)
 	before, known := m.total, m.known
-	total := tokensOf(info.Get("total_token_usage"))
+	total := tokensOf(logged)
 	m.total, m.known = total, true
 	if total == before || !known && m.mayRepeatParent {
 		return activity.Tokens{}
 	}
-	last := tokensOf(info.Get("last_token_usage"))
+	last := tokensOf(event.Get("info.last_token_usage"))
 	restarted := total == last || total.Input < before.Input || total.Output < before.Output
 	if restarted || !known && forked {
 		return last

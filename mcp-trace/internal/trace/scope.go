@@ -74,7 +74,7 @@ type home struct {
 	root      string
 	top       string // of the git checkout; empty outside git
 	main      string // the same for the repository's main checkout
-	worktrees []string
+	checkouts []string
 	known     map[string]bool
 }
 
@@ -82,11 +82,12 @@ func newHome(p project.Project) *home {
 	h := &home{root: p.Root, known: make(map[string]bool)}
 	if top, ok := project.GitTop(p.Root); ok {
 		h.top, h.main = top, mainCheckout(top)
+		h.checkouts = []string{h.main}
 		// These links outlive a worktree that was deleted without telling git.
 		entries, _ := os.ReadDir(filepath.Join(h.main, ".git", "worktrees"))
 		for _, entry := range entries {
 			if link, err := os.ReadFile(filepath.Join(h.main, ".git", "worktrees", entry.Name(), "gitdir")); err == nil {
-				h.worktrees = append(h.worktrees, filepath.Dir(strings.TrimSpace(string(link))))
+				h.checkouts = append(h.checkouts, filepath.Dir(strings.TrimSpace(string(link))))
 			}
 		}
 	}
@@ -106,7 +107,7 @@ func (h *home) decide(dir string) bool {
 	resolved, err := project.RealPath(dir)
 	if err != nil {
 		// The folder is gone, so only its name can tell.
-		return h.isBelowRoot(dir) || slices.ContainsFunc(h.worktrees, func(tree string) bool { return h.isInCheckout(tree, dir) })
+		return h.isBelowRoot(dir) || slices.ContainsFunc(h.checkouts, func(tree string) bool { return h.isInCheckout(tree, dir) })
 	}
 	if top, ok := project.GitTop(resolved); ok {
 		return mainCheckout(top) == h.main && h.isInCheckout(top, resolved)
