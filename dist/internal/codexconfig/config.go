@@ -29,6 +29,12 @@ type Config struct {
 	}
 	fallbackNames []string
 	docLimit      int
+	hooks         struct {
+		State map[string]HookState `toml:"state"`
+	}
+	features struct {
+		Hooks *bool `toml:"hooks"`
+	}
 }
 
 // Server is the part of an mcp_servers entry that decides how it starts.
@@ -74,6 +80,8 @@ func Parse(text string) (*Config, error) {
 	// Keys are looked up in a map because struct fields would match in any letter case.
 	fields := map[string]any{
 		serversKey:                       &c.servers,
+		"hooks":                          &c.hooks,
+		"features":                       &c.features,
 		"projects":                       &c.projects,
 		"project_doc_fallback_filenames": &c.fallbackNames,
 		"project_doc_max_bytes":          &c.docLimit,

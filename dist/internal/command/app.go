@@ -16,10 +16,12 @@ import (
 // App returns the application, with a subcommand for each that the product table lists.
 func App() *cli.App {
 	commands := []*cli.Command{
-		editCommand("setup", "register the installed products with Codex", setup.Install),
+		editCommand("setup", "register the installed products with Codex", setup.Install,
+			&cli.BoolFlag{Name: "no-hooks", Usage: "add no hooks, and remove those that setup added before"}),
 		editCommand("uninstall", "undo setup; binaries and .omx data stay", setup.Uninstall),
 		{Name: "doctor", Usage: "check the installation, and say how to fix each problem", Action: runDoctor},
 		{Name: "mcp-serve", Usage: "serve a product's MCP tools on stdio", ArgsUsage: "PRODUCT", Action: serve},
+		hookCommand(),
 	}
 	return &cli.App{
 		Name:     "omx",
@@ -28,16 +30,16 @@ func App() *cli.App {
 	}
 }
 
-// editCommand builds setup or uninstall, which take the same flags.
-func editCommand(name, usage string, run setup.Action) *cli.Command {
+// editCommand builds setup or uninstall, which share most flags.
+func editCommand(name, usage string, run setup.Action, ownFlags ...cli.Flag) *cli.Command {
 	return &cli.Command{
 		Name:  name,
 		Usage: usage,
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "scope", Value: scope.User, Usage: "whose files to edit: `user|project`"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "show the changes and write nothing"},
 			&cli.StringSliceFlag{Name: "only", Usage: "act on these `PRODUCTS` alone, separated by commas"},
-		},
+		}, ownFlags...),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return cliapp.Usagef("%s takes no arguments; name products with --only", name)
@@ -54,7 +56,10 @@ func editCommand(name, usage string, run setup.Action) *cli.Command {
 			if kind != scope.User && kind != scope.Project {
 				return cliapp.Usagef("unknown scope %q: choose user or project", kind)
 			}
-			options := setup.Options{Scope: kind, Products: products, Named: len(only) > 0, DryRun: c.Bool("dry-run")}
+			options := setup.Options{
+				Scope: kind, Products: products, Named: len(only) > 0,
+				DryRun: c.Bool("dry-run"), NoHooks: c.Bool("no-hooks"),
+			}
 			return run(c.Context, c.App.Writer, options)
 		},
 	}

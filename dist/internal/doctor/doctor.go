@@ -41,11 +41,15 @@ func Run(ctx context.Context, out io.Writer, products []product.Product) bool {
 	if err := c.load(); err != nil {
 		c.problem("config", err.Error(), "correct that file, then run this again")
 	} else {
-		anySetUp := false
+		var setUp []product.Product
 		for _, p := range products {
-			anySetUp = c.checkProduct(ctx, p) || anySetUp
+			if c.checkProduct(ctx, p) {
+				setUp = append(setUp, p)
+			}
 		}
-		if !anySetUp {
+		c.checkHooks(setUp)
+		c.checkWrapperRules(ctx)
+		if len(setUp) == 0 {
 			c.problem("config", "no product is set up for Codex here", setupFix(scope.User, ""))
 		}
 	}

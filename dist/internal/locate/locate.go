@@ -54,6 +54,30 @@ func Installed(p product.Product) (Binary, error) {
 	})
 }
 
+// Built returns the path of a binary that exists already, for a hook, which has no time to
+// build one. Setup builds a checkout's products into the folder of the omx that the hooks run.
+func Built(p product.Product) (string, error) {
+	binary, err := find(p, func(checkout) bool { return false })
+	return binary.Path, err
+}
+
+// Self returns an omx that lasts: this one, or under "go run" the one in the checkout's bin.
+func Self() (Binary, error) {
+	self := product.Product{Name: "omx", Binary: "omx", Module: "dist"}
+	if source := ownCheckout(); UnderGoRun() && source.has(self) {
+		return source.binary(self), nil
+	}
+	path, err := os.Executable()
+	return Binary{Path: path}, err
+}
+
+func (c checkout) binary(p product.Product) Binary {
+	if c.isFresh(p) {
+		return Binary{Path: c.output(p)}
+	}
+	return Binary{Path: c.output(p), product: p, source: c}
+}
+
 func find(p product.Product, usable func(checkout) bool) (Binary, error) {
 	if override := os.Getenv(p.Override); override != "" {
 		path, err := exec.LookPath(override)
@@ -69,10 +93,7 @@ func find(p product.Product, usable func(checkout) bool) (Binary, error) {
 		return Binary{Path: path}, nil
 	}
 	if source := ownCheckout(); source.has(p) && usable(source) {
-		if source.isFresh(p) {
-			return Binary{Path: source.output(p)}, nil
-		}
-		return Binary{Path: source.output(p), product: p, source: source}, nil
+		return source.binary(p), nil
 	}
 	if path, err := exec.LookPath(p.Binary); err == nil && filepath.IsAbs(path) {
 		return Binary{Path: path}, nil

@@ -74,6 +74,11 @@ func LoadProject(user *Scope) (*Scope, error) {
 	return s, s.loadInstructions(root, slices.Concat(s.Config.FallbackNames(), user.Config.FallbackNames()))
 }
 
+// ReadHooks reads the hooks.json that goes with the config.toml.
+func (s *Scope) ReadHooks() (File, error) {
+	return read(filepath.Join(filepath.Dir(s.ConfigFile.Path), "hooks.json"))
+}
+
 // CutsOff reports whether Codex stops reading the instructions before offset.
 func (s *Scope) CutsOff(offset int) bool {
 	return s.docLimit > 0 && offset > s.docLimit

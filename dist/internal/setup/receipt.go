@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/dist/internal/codexconfig"
+	"omx/dist/internal/hooksfile"
 	"omx/shared/safefile"
 )
 
@@ -32,6 +33,7 @@ type receipt struct {
 type fileReceipt struct {
 	Created bool                                `json:"created,omitzero"`
 	Servers map[string]codexconfig.Registration `json:"servers,omitempty"`
+	Emptied hooksfile.Emptied                   `json:"emptied,omitempty"`
 }
 
 func loadReceipt(codexHome string) (*receipt, error) {
@@ -66,12 +68,15 @@ func (r *receipt) file(path string) *fileReceipt {
 	if record.Servers == nil {
 		record.Servers = make(map[string]codexconfig.Registration)
 	}
+	if record.Emptied == nil {
+		record.Emptied = make(hooksfile.Emptied)
+	}
 	return record
 }
 
 func (r *receipt) save(dir *safefile.Dir) error {
 	maps.DeleteFunc(r.Files, func(_ string, record *fileReceipt) bool {
-		return record == nil || (!record.Created && len(record.Servers) == 0)
+		return record == nil || (!record.Created && len(record.Servers) == 0 && len(record.Emptied) == 0)
 	})
 	if len(r.Files) == 0 {
 		return dir.Remove(receiptName)

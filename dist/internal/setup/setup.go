@@ -22,6 +22,7 @@ type Options struct {
 	Products []product.Product
 	Named    bool // the user asked for these products by name, so each has to be installed
 	DryRun   bool
+	NoHooks  bool
 }
 
 // Action is [Install] or [Uninstall].
@@ -34,9 +35,16 @@ type installed struct {
 	skipped  []string          // a note on each of the others
 }
 
-// Install registers each installed product's server and adds its line to the instructions.
+// Install registers each installed product's server, and adds its line of instructions and its hooks.
 func Install(ctx context.Context, out io.Writer, options Options) error {
 	found, err := findInstalled(ctx, options)
+	if err != nil {
+		return err
+	}
+	self, err := locate.Self()
+	if err == nil && !options.DryRun && !options.NoHooks {
+		err = self.Prepare(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -45,7 +53,13 @@ func Install(ctx context.Context, out io.Writer, options Options) error {
 		if err := p.registerServers(found); err != nil {
 			return err
 		}
-		return p.addGuidance(found)
+		if err := p.addGuidance(found); err != nil {
+			return err
+		}
+		if options.NoHooks {
+			return p.removeHooks(hooksFor(options.Products))
+		}
+		return p.addHooks(hooksFor(found.products), self.Path)
 	})
 	if err == nil && !options.DryRun && len(p.changes()) > 0 {
 		fmt.Fprintf(out, "Done. New Codex sessions use this; check it with: %s doctor\n", locate.Invocation())
@@ -120,6 +134,11 @@ func (p *plan) addGuidance(found installed) error {
 		return fmt.Errorf("%s: %w", e.Path, err)
 	}
 	for _, item := range found.products {
+		if item.Name == routingProduct && wantsRouting() {
+			e.setLine(doc, routingLine, routingAdvice)
+		} else if item.Name == routingProduct {
+			e.deleteLine(doc, routingLine)
+		}
 		if item.Guidance == "" {
 			continue
 		}
@@ -129,14 +148,7 @@ func (p *plan) addGuidance(found installed) error {
 		if p.target.Kind == scope.Project {
 			command = proc.Spell(found.paths[item.Name])
 		}
-		outcome := codexconfig.Added
-		if doc.Has(item.Name) {
-			outcome = codexconfig.Updated
-		}
-		if !doc.Set(item.Name, item.Advice(command)) {
-			outcome = codexconfig.Unchanged
-		}
-		e.reportf("%-9s the line on %s", outcome, item.Name)
+		e.setLine(doc, item.Name, item.Advice(command))
 	}
 	e.after = doc.String()
 	if p.target.CutsOff(doc.End()) {

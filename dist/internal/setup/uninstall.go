@@ -18,6 +18,9 @@ func Uninstall(ctx context.Context, out io.Writer, options Options) error {
 		if err := p.editServers(options.Products, p.unregister); err != nil {
 			return err
 		}
+		if err := p.removeHooks(p.idleHooks(options.Products)); err != nil {
+			return err
+		}
 		return p.removeGuidance(options.Products)
 	})
 	if err == nil && !options.DryRun && len(p.changes()) > 0 {
@@ -49,8 +52,9 @@ func (p *plan) removeGuidance(products []product.Product) error {
 		}
 		e := p.edit(file, 0o644)
 		for _, item := range products {
-			if doc.Delete(item.Name) {
-				e.reportf("%-9s the line on %s", codexconfig.Removed, item.Name)
+			e.deleteLine(doc, item.Name)
+			if item.Name == routingProduct {
+				e.deleteLine(doc, routingLine)
 			}
 		}
 		e.after = doc.String()

@@ -1,0 +1,121 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"omx/dist/internal/locate"
+	"omx/dist/internal/product"
+	"omx/dist/internal/runners"
+	"omx/shared/codex"
+	"omx/shared/jsondoc"
+	"omx/shared/proc"
+	"omx/shared/rules"
+	"omx/shared/shell"
+)
+
+const (
+	shellTool      = "Bash"
+	wrapperProduct = "sparkshell"
+	rulesDeadline  = 5 * time.Second
+)
+
+// rewrite puts sparkshell in front of a known runner, if that changes nothing but the output.
+func rewrite(ctx context.Context, e event) (reply, error) {
+	script := strings.Trim(e.Input.Command, " \t\n")
+	argv, err := shell.Simple(script)
+	if e.Tool != shellTool || runtime.GOOS == "windows" || err != nil || !runners.Recognises(e.Dir, argv) {
+		return reply{}, nil
+	}
+	p, err := product.Named(wrapperProduct)
+	if err != nil {
+		return reply{}, err
+	}
+	wrapper, err := locate.Built(p)
+	if err != nil {
+		return reply{}, err
+	}
+	wrapped := slices.Concat([]string{wrapper, "--"}, argv)
+	rewritten := proc.Quote(wrapper) + " -- " + script
+	// A comment line before the command, for one, would part it from the wrapper.
+	if reread, err := shell.Simple(rewritten); err != nil || !slices.Equal(reread, wrapped) || isShadowed(e.SessionID, argv[0]) {
+		return reply{}, nil
+	}
+	if ruled, err := isRuled(ctx, e, argv, wrapped); ruled || err != nil {
+		return reply{}, err
+	}
+	// Codex ignores a rewrite without "allow", and still applies its approvals and sandbox.
+	return reply{Output: output{Decision: "allow", Input: input{rewritten}}}, nil
+}
+
+// isRuled reports whether a rule covers any of the commands. Codex sees only the rewritten
+// one, so the original would lose its rule, or gain one that was meant for the wrapper.
+func isRuled(ctx context.Context, e event, commands ...[]string) (bool, error) {
+	set, err := rules.Load(e.Dir, codex.ReadThread(e.Transcript).Dir)
+	if err != nil || set.Empty() {
+		return false, err
+	}
+	if quoted, err := quotesScript(set.Files, e.Input.Command); quoted || err != nil {
+		return quoted, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, rulesDeadline)
+	defer cancel()
+	matches := make([]rules.Match, len(commands))
+	var group errgroup.Group
+	for i, argv := range commands {
+		group.Go(func() (err error) {
+			matches[i], err = set.Match(ctx, argv)
+			return err
+		})
+	}
+	err = group.Wait()
+	return slices.ContainsFunc(matches, func(m rules.Match) bool { return m.Decision != rules.NoRule }), err
+}
+
+// quotesScript finds the rule that Codex saves for a script that it cannot split into words,
+// such as one with a bare ^: [SHELL, "-lc", SCRIPT]. The event does not name the shell.
+func quotesScript(files []string, script string) (bool, error) {
+	quoted, err := jsondoc.Marshal(script)
+	if err != nil {
+		return false, err
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return false, err
+		}
+		if bytes.Contains(text, quoted) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// isShadowed reports whether the user's profile makes name a function or an alias, as version
+// managers do. The wrapper starts programs, so it would run something else, or nothing.
+func isShadowed(sessionID, name string) bool {
+	home, err := codex.Home()
+	if err != nil || sessionID == "" {
+		return false
+	}
+	folder := filepath.Join(home, "shell_snapshots")
+	entries, _ := os.ReadDir(folder) // without a snapshot there is nothing to go by
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), sessionID) {
+			continue
+		}
+		snapshot, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+		if bytes.Contains(snapshot, []byte("\n"+name+" ()")) || bytes.Contains(snapshot, []byte("\nalias "+name+"=")) {
+			return true
+		}
+	}
+	return false
+}

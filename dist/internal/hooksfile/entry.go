@@ -1,0 +1,90 @@
+package hooksfile
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"omx/dist/internal/hook"
+	"omx/shared/proc"
+	"omx/shared/rules"
+	"omx/shared/shell"
+)
+
+// codexTimeout applies to a hook that sets none.
+const codexTimeout = 600
+
+type group struct {
+	Matcher string    `json:"matcher,omitzero"`
+	Hooks   []handler `json:"hooks"`
+}
+
+type handler struct {
+	Type          string `json:"type"`
+	Command       string `json:"command"`
+	Timeout       int    `json:"timeout,omitzero"`
+	Async         bool   `json:"async,omitzero"`
+	StatusMessage string `json:"statusMessage,omitzero"`
+	ContextLimit  int    `json:"additionalContextLimit,omitzero"`
+}
+
+// Entry is one of our hooks as the file has it.
+type Entry struct {
+	Program string // the omx that it runs
+
+	event        string // as in Codex's keys, such as pre_tool_use
+	group, index int
+	matcher      string
+	handler      handler
+	node         *node
+}
+
+func commandFor(h hook.Hook, path string) string {
+	return proc.Quote(filepath.ToSlash(path)) + " hook " + h.Name
+}
+
+// Find returns the first entry that runs the hook, whichever omx it names.
+func (f *File) Find(h hook.Hook) (Entry, bool) {
+	for i, g := range f.groups(h) {
+		for j, n := range g.member("hooks").items() {
+			e := Entry{event: strings.ReplaceAll(h.Name, "-", "_"), group: i, index: j, matcher: f.textOf(g.member("matcher")), node: n}
+			if f.decode(n, &e.handler) != nil {
+				continue
+			}
+			argv, err := shell.Simple(e.handler.Command)
+			if err == nil && strings.HasPrefix(rules.Program(argv[0]), "omx") && slices.Equal(argv[1:], []string{"hook", h.Name}) {
+				e.Program = argv[0]
+				return e, true
+			}
+		}
+	}
+	return Entry{}, false
+}
+
+// Key returns the name under which Codex records its trust in the entry, given the file's path.
+func (e Entry) Key(path string) string {
+	return fmt.Sprintf("%s:%s:%d:%d", path, e.event, e.group, e.index)
+}
+
+// Hash returns what Codex records when the user trusts the entry as it now is: the hash of
+// its definition with sorted keys. We only ever compare it.
+func (e Entry) Hash() string {
+	type sortedHandler struct {
+		ContextLimit  int    `json:"additionalContextLimit,omitzero"`
+		Async         bool   `json:"async"`
+		Command       string `json:"command"`
+		StatusMessage string `json:"statusMessage,omitzero"`
+		Timeout       int    `json:"timeout"`
+		Type          string `json:"type"`
+	}
+	h := e.handler
+	definition := struct {
+		Event   string          `json:"event_name"`
+		Hooks   []sortedHandler `json:"hooks"`
+		Matcher string          `json:"matcher,omitzero"`
+	}{e.event, []sortedHandler{{h.ContextLimit, h.Async, h.Command, h.StatusMessage, cmp.Or(h.Timeout, codexTimeout), h.Type}}, e.matcher}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(encode(definition))))
+}
