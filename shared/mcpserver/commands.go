@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/urfave/cli/v2"
@@ -113,5 +114,14 @@ func progressLine(terminal *os.File) (show func(string), end func()) {
 		return func(string) {}, func() {}
 	}
 	const clearLine = "\r\x1b[K"
-	return func(message string) { fmt.Fprint(terminal, clearLine, message) }, func() { fmt.Fprint(terminal, clearLine) }
+	var shown atomic.Bool
+	show = func(message string) {
+		shown.Store(true)
+		fmt.Fprint(terminal, clearLine, message)
+	}
+	return show, func() {
+		if shown.Load() {
+			fmt.Fprint(terminal, clearLine)
+		}
+	}
 }
