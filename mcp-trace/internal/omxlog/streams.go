@@ -19,7 +19,7 @@ var streams = []struct {
 	subjects   []string
 }{
 	{"memory", "events/memory.jsonl", nil},
-	{"goals", "goals/ledger.jsonl", []string{"goal", "id"}},
+	{"goals", "goals/ledger.jsonl", []string{"id"}},
 	{"runtime", "state/runtime/events.jsonl", []string{"request_id", "message_id", "worker", "owner"}},
 }
 
