@@ -44,7 +44,7 @@ const (
 	// wrappers run the command that follows their own arguments.
 	wrappers = "timeout env time nice nohup sudo stdbuf command exec"
 	// takeSubcommand are named together with their first argument.
-	takeSubcommand = "git go cargo npm npx pnpm yarn bun bunx deno dotnet swift bundle uv poetry pip docker kubectl"
+	takeSubcommand = "git go cargo npm npx pnpm yarn bun bunx deno dotnet swift bundle uv poetry pip docker kubectl sh bash python node"
 )
 
 // command is what a command line says about its output.
@@ -76,7 +76,10 @@ func describe(argv []string) command {
 	}
 	c := command{name: base, family: format.Shell}
 	subcommand := firstOperand(argv[1:])
-	if subcommand != "" && (isListed(takeSubcommand, program) || len(argv) > 2 && argv[1] == "-m") {
+	switch {
+	case len(argv) > 2 && argv[1] == "-m":
+		c.name += " -m " + argv[2]
+	case subcommand != "" && isListed(takeSubcommand, program):
 		c.name += " " + subcommand
 	}
 	c.name = logline.Clip(logline.Clean(strings.ReplaceAll(c.name, "\n", " ")), 60)

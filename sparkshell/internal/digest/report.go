@@ -16,16 +16,18 @@ import (
 
 // reportWork reports on a command that did something, such as a build.
 func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
-	steps := general.FindSteps(log)
-	known := format.Read(log, o.failed() || !o.Known && steps.Found())
-	counted := findTotals(log, &known, r.verdicts)
+	steps := general.FindSteps(log, o.failed())
+	mode := format.Wary
+	if o.failed() || !o.Known && steps.Found() {
+		mode = failedMode(steps)
+	}
+	known := format.Read(log, mode)
+	counted := findTotals(log, &known, r.verdicts, steps, mode != format.Wary)
 
-	// A pipe or "|| true" hides an exit code, so a report of failure counts without one.
-	failed := o.failed() || counted.failures && (!o.Known || known.Tests > 0 || strings.Contains(counted.text, "fail")) ||
-		known.Errors > 0 || !o.Known && (steps.Found() || known.Failures() > 0 || hasLoudLine(log, &known))
-	if failed && !o.failed() {
-		known = format.Read(log, true)
-		counted = findTotals(log, &known, r.verdicts)
+	failed := mode != format.Wary || reportsFailure(log, &known, counted, o)
+	if failed && mode == format.Wary {
+		known = format.Read(log, failedMode(steps))
+		counted = findTotals(log, &known, r.verdicts, steps, true)
 	}
 	if rep.Family == format.Shell || r.command.name == "make" {
 		rep.Family = cmp.Or(known.Family, rep.Family)
@@ -33,8 +35,8 @@ func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
 	rep.headline = r.headline(o, failed, counted.text)
 
 	if failed {
-		known.Concluded = counted.text != "" && o.Signal == "" && o.ExitCode != timedOut && o.ExitCode < 128+1
-		rep.findings = general.Explain(log, steps, &known)
+		concluded := counted.printed && o.Signal == "" && o.ExitCode != timedOut && o.ExitCode <= 128
+		rep.findings = general.Explain(log, steps, &known, concluded)
 		rep.Recognised = known.Tests+known.Errors > 0
 		rep.Classification = classify(rep.findings, known.Tests > 0)
 		return
@@ -49,6 +51,13 @@ func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
 	if !counted.printed {
 		rep.findings = append(rep.findings, general.End(log, closingLines(o)))
 	}
+}
+
+func failedMode(steps general.Steps) format.Mode {
+	if steps.Found() {
+		return format.Thorough
+	}
+	return format.Failed
 }
 
 // timedOut is the exit code of timeout(1) when it has stopped its command.
@@ -73,6 +82,22 @@ func briefly(warnings []evidence.Finding) []evidence.Finding {
 	}
 	slices.SortStableFunc(warnings, evidence.ByPosition)
 	return warnings
+}
+
+// reportsFailure judges a run by its output alone, because a pipe or "|| true"
+// may have hidden its exit code. The tool's own totals have the last word.
+func reportsFailure(log *logline.Log, known *format.Reading, counted totals, o Outcome) bool {
+	switch {
+	case counted.failures:
+		return !o.Known || known.Tests+known.Errors > 0 || strings.Contains(strings.ToLower(counted.text), "fail")
+	case counted.printed && (known.Errors == 0 || o.Known && !strings.Contains(counted.text, "warning")):
+		return false
+	case known.Tests+known.Errors > 0:
+		return true
+	case o.Known:
+		return false
+	}
+	return known.Crashes > 0 || hasLoudLine(log, known)
 }
 
 func hasLoudLine(log *logline.Log, known *format.Reading) bool {
@@ -120,12 +145,12 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 // readSavedLog finds the failures that a printed log records. They are not
 // failures of the command that printed it, so they become warnings.
 func readSavedLog(log *logline.Log) []evidence.Finding {
-	steps := general.FindSteps(log)
-	known := format.Read(log, true)
+	steps := general.FindSteps(log, false)
+	known := format.Read(log, failedMode(steps))
 	if !steps.Found() && known.Failures() == 0 {
 		return append(general.Remarks(log, &known, true), general.End(log, 10))
 	}
-	findings := general.Explain(log, steps, &known)
+	findings := general.Explain(log, steps, &known, false)
 	for i := range findings {
 		if findings[i].Section == evidence.Failures {
 			findings[i].Section = evidence.Warnings

@@ -8,6 +8,7 @@ import (
 
 	"omx/sparkshell/internal/digest/excerpt"
 	"omx/sparkshell/internal/digest/format"
+	"omx/sparkshell/internal/digest/general"
 	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
 )
@@ -34,13 +35,17 @@ type totals struct {
 	printed bool
 }
 
-// findTotals returns what the tool counted, or else what the format readers did.
-func findTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts) totals {
+// findTotals returns what the tool counted, or else what the format readers
+// did. Of a failed run, a count without failures is the last choice.
+func findTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts, steps general.Steps, failed bool) totals {
 	if t := goTotals(log, known, verdicts); t.text != "" {
 		return t
 	}
-	if t := printedTotals(log, known); t.text != "" {
+	if t := printedTotals(log, known, steps); t.text != "" && (t.failures || !failed || known.Tests+known.Errors == 0 && !steps.Found()) {
 		return t
+	}
+	if steps.Found() {
+		return totals{} // the readers' counts would include steps that passed
 	}
 	var parts []string
 	for _, count := range []struct {
@@ -80,7 +85,7 @@ func goTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts) tota
 		parts = append(parts, excerpt.Count(failedTests, "test")+" failed")
 	}
 	switch {
-	case log.Partial() || passed+failed == 1 && len(parts) > 0:
+	case log.Partial() || passed+failed == 1 && len(parts) > 0 && (failed == 0 || failedTests > 0):
 	case failed > 0:
 		parts = append(parts, fmt.Sprintf("%d of %s failed", failed, excerpt.Count(passed+failed, "package")))
 	case passed > 0:
@@ -91,7 +96,7 @@ func goTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts) tota
 
 // printedTotals quotes the last tallies of the log. Of several alike, such as
 // one for each suite, it prefers the last that counts a failure, then the largest.
-func printedTotals(log *logline.Log, known *format.Reading) totals {
+func printedTotals(log *logline.Log, known *format.Reading, steps general.Steps) totals {
 	const (
 		mostLines = 4
 		// reach is how far apart the lines of one summary may be.
@@ -101,7 +106,7 @@ func printedTotals(log *logline.Log, known *format.Reading) totals {
 	last := -1
 	for i := len(log.Lines) - 1; i >= 0; i-- {
 		l := &log.Lines[i]
-		if l.Kind != logline.Totals || known.Taken[i] || !strings.ContainsAny(l.Body, "123456789") {
+		if l.Kind != logline.Totals || known.Taken[i] || !steps.Covers(i) || !strings.ContainsAny(l.Body, "123456789") {
 			continue
 		}
 		alike := slices.IndexFunc(picked, func(j int) bool { return sameTally(&log.Lines[j], l) })

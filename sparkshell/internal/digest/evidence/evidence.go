@@ -23,7 +23,7 @@ const (
 	// as context that is nice to have.
 	Essential = 0.3
 	// quoteLimit is the most bytes quoted from one line.
-	quoteLimit = 420
+	quoteLimit = 500
 )
 
 // Quote is one line of a digest.
@@ -48,7 +48,7 @@ func QuoteLine(log *logline.Log, index int, worth float32) Quote {
 	if l.Text != "" && (l.Text[0] == ' ' || l.Text[0] == '\t') {
 		q.Indent = int(l.Indent)
 	}
-	q.Aligned = pointed || l.Kind == logline.Pointer || l.Kind == logline.Culprit || l.Kind == logline.Source
+	q.Aligned = pointed || l.Kind == logline.Pointer || l.Kind == logline.Culprit || l.Kind == logline.Source || strings.HasPrefix(l.Body, "|")
 	if !q.Aligned {
 		q.Text = closeColumns(q.Text)
 	}
@@ -56,10 +56,10 @@ func QuoteLine(log *logline.Log, index int, worth float32) Quote {
 }
 
 // closeColumns shortens the padding between columns. Spaces in a line with
-// quotation marks may be data, and stay.
+// quotation marks may be data, and those after a gutter are indentation; both stay.
 func closeColumns(s string) string {
 	const padding = "      "
-	if strings.ContainsAny(s, "\"'`") {
+	if strings.ContainsAny(s, "\"'`") || strings.Index(s, padding) < len(padding) {
 		return s
 	}
 	for {

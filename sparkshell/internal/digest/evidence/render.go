@@ -74,7 +74,7 @@ func Render(headline, note string, findings []Finding, budget int) Page {
 }
 
 func missedNote(count, first int) string {
-	return fmt.Sprintf("%sleft out: %d lines of evidence, the best at line %d\n", bullet, count, first)
+	return fmt.Sprintf("%sevidence left out: see line %d and %d more\n", bullet, first, count-1)
 }
 
 // Ranked returns the numbers of the quoted lines, the worthiest first.
@@ -229,7 +229,7 @@ func (s *selection) items(section Section) []string {
 			items = append(items, f.Caption+"\n"+strings.TrimLeft(text, " "))
 		case sameFinding && f.Inline && last.quote == 0:
 			items[len(items)-1] += ": " + strings.TrimLeft(text, " ")
-		case sameFinding && (!f.Passage || ref.quote == last.quote+1), !sameFinding && f.Caption != "" && f.Caption == lastCaption:
+		case sameFinding && (!f.Passage || ref.quote == last.quote+1), !sameFinding && len(f.Quotes) <= 2 && f.Caption != "" && f.Caption == lastCaption:
 			items[len(items)-1] += "\n" + text
 		default:
 			items = append(items, strings.TrimLeft(text, " "))

@@ -66,7 +66,9 @@ func (e *Excerpt) Observe(lines []byte) {
 		return
 	}
 	for line := range bytes.Lines(lines) {
-		e.lines++
+		if e.lines++; e.lines == 1 {
+			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		}
 		if bytes.IndexByte(line[:min(len(line), 16)], 0x1b) >= 0 {
 			line = []byte(logline.Clean(string(bytes.TrimSuffix(line, []byte("\n")))))
 		}

@@ -108,7 +108,7 @@ func (s *scanner) endOfPlaced(head int) int {
 			return end
 		case pointedAt:
 			l.Kind, l.Alarm = logline.Culprit, 0
-		case i == end && l.Indent > s.lines[head].Indent && l.Kind != logline.Progress:
+		case i == end && (l.Indent > s.lines[head].Indent || l.Compares) && l.Kind != logline.Progress:
 		case i+1 < len(s.lines) && has.Prefix(l.Body, "In file included", "from ") && s.leadsToNote(i):
 		default:
 			return end

@@ -22,8 +22,6 @@ type Reading struct {
 	Harmless []bool
 	// Taken marks the lines that belong to a known report, harmless or not.
 	Taken []bool
-	// Concluded is set by the caller if the tool ran to its end.
-	Concluded bool
 	// Family is that of the tool whose report came first, if it shows.
 	Family string
 
@@ -52,12 +50,14 @@ type matcher struct {
 
 	enabled     bool
 	lastCaption string
+	captionAt   int
 }
 
 type scanner struct {
 	log      *logline.Log
 	lines    []logline.Line
 	failed   bool
+	thorough bool
 	matchers []matcher
 	// watchers are the matchers that depend on earlier lines.
 	watchers []*matcher
@@ -66,11 +66,23 @@ type scanner struct {
 	harmless []bool
 }
 
-// Read finds the known reports in log. If the run is not known to have failed,
-// it trusts only layouts that nothing but a failure has.
-func Read(log *logline.Log, failed bool) Reading {
+// Mode says how much is known of a run, and wanted from it.
+type Mode uint8
+
+const (
+	// Wary trusts only layouts that nothing but a failure has.
+	Wary Mode = iota
+	// Failed is for a run that is known to have failed.
+	Failed
+	// Thorough is for a failed CI job. It cannot be run again for details, so
+	// full test ids and the top of every trace are wanted too.
+	Thorough
+)
+
+// Read finds the known reports in log.
+func Read(log *logline.Log, mode Mode) Reading {
 	s := &scanner{
-		log: log, lines: log.Lines, failed: failed,
+		log: log, lines: log.Lines, failed: mode != Wary, thorough: mode == Thorough,
 		matchers: make([]matcher, len(rules)),
 		taken:    make([]bool, len(log.Lines)), harmless: make([]bool, len(log.Lines)),
 	}
@@ -85,11 +97,12 @@ func Read(log *logline.Log, failed bool) Reading {
 		}
 	}
 	s.readGoTests()
+	s.readOpened()
 	for i := range s.lines {
 		if s.lines[i].Kind == logline.Blank {
 			continue
 		}
-		s.watch(&s.lines[i])
+		s.watch(i)
 		if !s.taken[i] && !s.readRule(i) {
 			s.readDiagnostic(i)
 		}
@@ -99,11 +112,25 @@ func Read(log *logline.Log, failed bool) Reading {
 
 func (e expr) ready() logline.Pattern { return logline.NewPattern(e.hint, e.pattern) }
 
-func (s *scanner) watch(l *logline.Line) {
+// readOpened reads the blocks that are named at their end, before other rules
+// take their first lines.
+func (s *scanner) readOpened() {
+	for j := range s.matchers {
+		m := &s.matchers[j]
+		for i := 0; m.rule.opener != (expr{}) && i < len(s.lines); i++ {
+			if !s.taken[i] && m.start.Matches(&s.lines[i]) {
+				s.readRule(i)
+			}
+		}
+	}
+}
+
+func (s *scanner) watch(i int) {
+	l := &s.lines[i]
 	for _, m := range s.watchers {
 		m.enabled = m.enabled || m.after.Matches(l)
 		if l.Indent <= 1 && m.caption.Matches(l) {
-			m.lastCaption = logline.Clip(l.Body, 200)
+			m.lastCaption, m.captionAt = logline.Clip(l.Body, 200), i
 		}
 	}
 }
@@ -131,6 +158,9 @@ func (s *scanner) readRule(i int) bool {
 	b := block{family: m.family, class: m.class, head: i, name: name, caption: m.lastCaption, listing: m.listing}
 	if b.class == diagnostic && s.lines[i].Kind == logline.Warning {
 		b.class = warning
+	}
+	if b.caption != "" {
+		s.taken[m.captionAt] = true
 	}
 	s.add(b, s.opening(m, i), s.end(m, i))
 	return true
@@ -202,6 +232,8 @@ func (s *scanner) continues(m *matcher, head, i int) bool {
 		return l.Kind == logline.Blank || deeper && l.Kind != logline.Pass || isQuotedSource(l)
 	case comments:
 		isComment := l.Body != "" && l.Body[0] == '#' && l.Kind != logline.Pass && l.Kind != logline.Totals
+		// After a YAML block, a comment is the title of the next test.
+		isComment = isComment && s.lines[i-1].Body != "..."
 		return (deeper || isComment || l.Kind == logline.Blank) && (deeper || !s.startsTest(i))
 	case paragraph:
 		return l.Kind != logline.Blank && l.Kind != logline.Pass && !s.startsTest(i)

@@ -67,7 +67,7 @@ const (
 // and have files of their own.
 var rules = []rule{
 	// pytest, unittest, doctest, Python itself
-	{family: Python, class: harmless, extent: section, start: expr{"= ", `^=+ (?:PASSES|XFAILURES|XPASSES|slowest .*|warnings summary.*) =+$`}, stop: expr{"= ", `^=+ .* =+`}},
+	{family: Python, class: harmless, extent: section, start: expr{"= ", `^=+ (?:coverage.*|tests coverage|PASSES|XFAILURES|XPASSES|slowest .*|warnings summary.*) =+$`}, stop: expr{"= ", `^=+ .* =+`}},
 	{family: Python, class: test, extent: section, listing: true, start: expr{"_ ", `^_+ (.*[^_ ].*?) _+$`}, stop: expr{"= ", `^=+ .* =+`}, after: expr{"= ", `^=+ (?:FAILURES|ERRORS) =+$`}},
 	{family: Python, class: mention, start: expr{"FAILED ", `^FAILED \S+?::(\S+)`}},
 	{family: Python, class: mention, start: expr{"ERROR ", `^ERROR (?:\S+?::|)(\S+\.py|test\S+)(?: - |$)`}},
@@ -75,7 +75,7 @@ var rules = []rule{
 	{family: Python, class: test, extent: section, start: expr{"FAIL: ", `^FAIL: (\w+) \(`}, stop: expr{"=====", `^=+$`}},
 	{family: Python, class: test, extent: section, start: expr{"ERROR: ", `^ERROR: (\w+) \(\S+\.\S+\)`}, stop: expr{"=====", `^=+$`}},
 	{family: Python, class: mention, start: expr{" ... ", `^(\w+) \(\S+\) \.\.\. (?:FAIL|ERROR)$`}},
-	{family: Python, class: test, extent: section, start: expr{`File "`, `^File ".+", line \d+, in (\S+\.\S+)$`}, stop: expr{"*****", `^\*+$`}, after: expr{"*****", `^\*{70}$`}},
+	{family: Python, class: test, extent: section, start: expr{`File "`, `^File ".+", line \d+, in (\S+\.\S+)$`}, stop: expr{"", `^(?:\*+|Trying:)$`}, after: expr{"*****", `^\*{70}$`}},
 	{family: Python, class: crash, extent: traceback, start: expr{"Traceback (", `Traceback \(most recent call last\):$`}},
 	{family: Python, class: crash, extent: section, start: expr{"Fatal Python error: ", `.`}, stop: expr{"Extension modules", `.`}},
 
@@ -106,7 +106,8 @@ var rules = []rule{
 	{family: Rust, class: mention, start: expr{"FAIL [", `^FAIL \[.*\].* (\S+)$`}},
 	{family: Rust, class: crash, extent: paragraph, start: expr{" panicked at ", `^thread '`}},
 
-	// The Go runtime
+	// The Go runtime, and import chains
+	{family: Go, class: diagnostic, extent: indented, loose: true, start: expr{"package ", `^package [^\s;]+$`}, after: expr{"# ", `^# \S+$`}},
 	{family: Go, class: crash, extent: section, start: expr{"panic: ", `^panic: `}, stop: expr{"", `^(?:FAIL|exit status)`}},
 	{family: Go, class: crash, extent: section, start: expr{"fatal error: ", `^fatal error: (?:all gor|concurrent|sync|stack|runtime)`}, stop: expr{"", `^(?:FAIL|exit status)`}},
 	{family: Go, class: crash, extent: section, start: expr{"WARNING: DATA RACE", `.`}, stop: expr{"=====", `^=+$`}},
@@ -141,7 +142,7 @@ var rules = []rule{
 
 	// TAP (node:test, tape, Bats, Perl), ShellCheck
 	{class: test, extent: comments, start: expr{"not ok", `^not ok\b[ \d-]*(.*)`}},
-	{class: test, extent: comments, start: expr{"Failed test", `^#\s+Failed test (.*)`}},
+	{class: test, extent: comments, start: expr{"Failed test", `^#\s+Failed test '?([^']*)`}},
 	{family: Shell, class: diagnostic, extent: paragraph, loose: true, start: expr{" line ", `^In \S+ line \d+:$`}},
 
 	// Numbered lists of failures: Mocha, Jasmine, RSpec, PHPUnit, JUnit, ExUnit, Playwright

@@ -39,12 +39,17 @@ func (s *scanner) reading() Reading {
 	groups := map[uint64]*group{}
 	alike := map[uint64]int{}
 	var ranks [harmless]int
+	var mentions []*block
+	weights := map[string]float32{}
 	for i := range s.blocks {
 		b := &s.blocks[i]
-		if b.class == mention && detailed[lastName(b.name)] {
-			r.Findings = append(r.Findings, s.finding(b, spare))
+		r.Family = cmp.Or(r.Family, b.family)
+		name := lastName(b.name)
+		if b.class == mention && detailed[name] {
+			mentions = append(mentions, b)
 			continue
 		}
+		detailed[name] = detailed[name] || b.class == mention && name != ""
 		exact, rough := s.signatures(b)
 		label := s.label(b)
 		if g := groups[exact]; g != nil {
@@ -59,11 +64,21 @@ func (s *scanner) reading() Reading {
 		}
 		r.count(b)
 		groups[exact] = &group{finding: len(r.Findings), count: 1, seen: map[string]bool{label: true}}
-		weight := fade(ranks[b.class], 0.03, 0.55) * fade(alike[rough], 0.25, 0.1)
+		weight := fade(ranks[b.class], 0.03, 0.55) * fade(alike[rough], 0.35, 0.1)
 		if alike[rough] == 0 {
 			ranks[b.class]++
 		}
 		alike[rough]++
+		weights[name] = weight
+		r.Findings = append(r.Findings, s.finding(b, weight))
+	}
+	// A runner's closing list has the fullest ids, so the last mention counts.
+	for _, b := range slices.Backward(mentions) {
+		weight := float32(spare)
+		if name := lastName(b.name); s.thorough {
+			weight = max(spare, 0.85*weights[name])
+			delete(weights, name)
+		}
 		r.Findings = append(r.Findings, s.finding(b, weight))
 	}
 	for _, g := range groups {
@@ -78,7 +93,6 @@ func fade(n int, rate, floor float32) float32 {
 }
 
 func (r *Reading) count(b *block) {
-	r.Family = cmp.Or(r.Family, b.family)
 	switch b.class {
 	case test, mention:
 		r.Tests++
@@ -192,7 +206,10 @@ func (s *scanner) signatures(b *block) (exact, rough uint64) {
 		if b.class != mention && b.name != "" {
 			message = b.name
 		}
-		_, _ = hash.Write([]byte(message))
+		// A heading that gives only a place leaves the message to the lines below.
+		if b.class != diagnostic || b.name != "" || len(b.lines) == 1 {
+			_, _ = hash.Write([]byte(message))
+		}
 		rough = head.Shape
 	}
 	for _, i := range b.lines {
@@ -203,12 +220,17 @@ func (s *scanner) signatures(b *block) (exact, rough uint64) {
 		if b.class == diagnostic && b.name != "" && strings.Contains(l.Body, "note:") {
 			continue
 		}
+		if b.listing && !strings.HasPrefix(l.Body, "E ") {
+			continue
+		}
 		message := l.Body
 		if place := l.Place(); place != "" {
 			_, message, _ = strings.Cut(message, place)
 		}
 		_, _ = hash.Write([]byte(message))
-		rough = rough*31 + l.Shape
+		if said < 4 {
+			rough = rough*31 + l.Shape
+		}
 		said++
 	}
 	if b.class == test && said == 0 {
@@ -265,7 +287,7 @@ func brief(b *block, head *logline.Line) string {
 func (s *scanner) worths(b *block, lines []int) []float32 {
 	worths := make([]float32, len(lines))
 	shapes := map[uint64]int{}
-	var frames, telling, plain int
+	var frames, libraryFrames, telling, plain int
 	captured := false
 	order := slices.All(lines)
 	if strings.Contains(s.lines[b.head].Body, "Traceback") {
@@ -289,6 +311,9 @@ func (s *scanner) worths(b *block, lines []int) []float32 {
 			worth = min(worth, 0.12)
 		case b.class == diagnostic && isQuotedSource(l) && n > 0 && logline.InLibrary(s.lines[b.head].Place()):
 			worth = min(worth, 0.12)
+		case l.Kind == logline.LibraryFrame && s.thorough:
+			worth = 0.45 * fade(libraryFrames, 0.3, 0.1)
+			libraryFrames++
 		case l.Kind == logline.Frame || l.Kind == logline.Culprit:
 			worth *= fade(frames, 0.12, 0.05)
 			frames++
@@ -298,6 +323,10 @@ func (s *scanner) worths(b *block, lines []int) []float32 {
 		default:
 			worth *= fade(plain, 0.06, 0.05) * fade(shapes[l.Shape], 0.3, 0.05)
 			plain++
+		}
+		if s.thorough && b.class != warning && l.Kind != logline.LibraryFrame && !l.Routine() {
+			// Whole blocks read better than scraps, and there is the whole budget to spend.
+			worth = max(worth, 0.36*fade(n, 0.03, 0.1))
 		}
 		if captured {
 			worth *= 0.6

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"omx/sparkshell/internal/digest/evidence"
+	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
 )
 
@@ -93,15 +94,15 @@ func (r *reader) strength(i int, stderrIsRare bool) float32 {
 		return 0 // the summary has them
 	}
 	strength := l.Alarm
-	if strength < logline.Clear && l.Crowded {
-		strength = 0 // a name in a list, such as that of a test
+	if strength < logline.Clear && (l.Crowded || r.focus[i] <= beforeFailure) {
+		strength = 0 // a name in a list, such as that of a test, or the chatter of a step that passed
 	}
-	if l.Red {
+	if l.Red && !strings.HasPrefix(l.Body, "-") {
 		strength = max(strength, min(logline.Loud, strength+0.4))
 	}
 	if r.known.Failures() > 0 && !r.steps.Found() {
 		// Beside a known report, only a plain statement of another failure counts.
-		if strength < logline.Loud-0.2 {
+		if strength < logline.Loud-0.2 || isHeading(l) {
 			return 0
 		}
 		return strength * 0.7
@@ -116,6 +117,14 @@ func (r *reader) strength(i int, stderrIsRare bool) float32 {
 		strength = max(strength, 0.65*l.Oddness) + 0.05
 	}
 	return min(strength, 1)
+}
+
+// isHeading recognises lines such as "Failures:" and "BUILD FAILED", which add
+// nothing to a report that has been read.
+func isHeading(l *logline.Line) bool {
+	title := strings.Trim(l.Body, "=-_⎯*✖.!: []")
+	return strings.Count(title, " ") <= 3 && !strings.ContainsAny(title, ":/(") && has.Part(strings.ToLower(title), "fail", "error") ||
+		strings.HasPrefix(title, "FAIL\t") && !strings.HasSuffix(l.Body, "]")
 }
 
 // introducesTrace reports whether a stack trace starts under line i.
@@ -133,17 +142,46 @@ func (r *reader) spread(a anchor, explained bool) {
 	if a.chronic && explained {
 		section, a.weight = evidence.Warnings, a.weight*0.4
 	}
-	if r.owned[a.index] {
-		// The format reader has weighed the block; this keeps its loudest lines in the race.
-		r.raise(a.index, 0.6*a.weight, section)
+	if a.strength < logline.Clear && explained && !r.steps.Found() && !r.lines[a.index].Compares {
+		// Beside a plain failure, a troubling word or an odd line is most likely chatter.
+		r.raise(a.index, a.weight, evidence.Warnings)
 		return
+	}
+	if r.owned[a.index] {
+		a.weight *= 0.6 // the format reader has weighed the block already
 	}
 	r.raise(a.index, a.weight, section)
 	if a.weight < terseFloor/2 || section == evidence.Warnings && a.repeat > 0 {
 		return
 	}
 	r.lend(a, section, +1)
-	r.lend(a, section, -1)
+	// What stands above a heading such as "Failures:" is not part of it.
+	if l := &r.lines[a.index]; r.steps.Found() || r.known.Failures() == 0 && (!isHeading(l) || !strings.HasSuffix(l.Body, ":")) {
+		r.lend(a, section, -1)
+		if section == evidence.Failures && a.strength >= logline.Faint {
+			r.raiseTitle(a.index, 0.7*a.weight, true)
+		}
+	}
+}
+
+// raiseTitle weighs the line above a failure that names its test. If guess is
+// set, the line that the failure is indented under counts as one too.
+func (r *reader) raiseTitle(index int, worth float32, guess bool) {
+	const reach = 6
+	origin := &r.lines[index]
+	for i := index - 1; i >= max(0, index-reach) && !r.owned[i]; i-- {
+		l := &r.lines[i]
+		adjacent := i == index-1
+		isTitle := has.Prefix(l.Body, "TEST CASE:", "Scenario", "Test: ", "TEST: ") || guess && announcesTest(l) ||
+			adjacent && strings.HasPrefix(origin.Body, "not ok") && strings.HasPrefix(l.Body, "# ") && l.Kind != logline.Pass
+		switch {
+		case isTitle, guess && l.Kind == logline.Plain && (l.Indent < origin.Indent || adjacent && origin.Compares && !strings.Contains(l.Body, " ")):
+			r.raise(i, worth, evidence.Failures)
+			return
+		case l.Kind == logline.Pass:
+			return
+		}
+	}
 }
 
 // lend walks away from an anchor until its block ends.
@@ -164,13 +202,15 @@ func (r *reader) lend(a anchor, section evidence.Section, direction int) {
 			continue
 		case l.Number-origin.Number != i-a.index, l.Kind == logline.Pass, r.known.Harmless[i], r.owned[i] && !r.steps.Found():
 			return
-		case l.Kind == logline.Command && direction > 0, l.Kind == logline.Totals && !r.steps.Found():
+		case (r.focus[i] > beforeFailure) != (r.focus[a.index] > beforeFailure), l.Kind == logline.Command && direction > 0, l.Kind == logline.Totals && !r.steps.Found():
 			return
 		case !nested && r.isBackground(l, origin):
 			if !r.steps.Found() {
 				return
 			}
 			weight *= 0.6
+		case nested && l.Crowded && l.Telling() < 0.7:
+			weight *= 0.85
 		case nested:
 			weight *= 0.97
 		case direction > 0:
@@ -197,7 +237,7 @@ func (r *reader) isBackground(l, origin *logline.Line) bool {
 	case logline.Progress, logline.Warning:
 		return true
 	case logline.Plain:
-		return l.Alarm < logline.Clear && !l.Compares && (l.Crowded || l.Timed && origin.Timed)
+		return !l.Compares && (l.Crowded && l.Alarm < logline.Clear || l.Timed && origin.Timed && (l.Alarm < logline.Clear || !r.steps.Found()))
 	default:
 		return false
 	}

@@ -7,7 +7,6 @@ package general
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/format"
@@ -20,11 +19,15 @@ const (
 	// Below these worths a line is not quoted even if there is room: in a
 	// short digest, and in one that fills its budget.
 	terseFloor = 0.16
-	fullFloor  = 0.004
+	fullFloor  = 0.02
+	// asideFloor is the same for lines outside the failed steps.
+	asideFloor = 0.08
 	// longLog is the number of lines from which a log of an unknown tool gets the whole budget.
 	longLog = 1500
 	// An alarm that recurs chronicCount times, over much of the log, is background.
 	chronicCount = 6
+	// lastWords is how many lines at the end may be a wrapper's.
+	lastWords = 3
 )
 
 // reader holds what is known about each line, by index.
@@ -50,23 +53,35 @@ func newReader(log *logline.Log, steps Steps, known *format.Reading) *reader {
 
 // Explain returns the evidence for a failed run: the findings of the format
 // readers, weighed by where they stand, and whatever those do not account for.
-func Explain(log *logline.Log, steps Steps, known *format.Reading) []evidence.Finding {
+// concluded says that the tool ran to its end, so that its last lines are no clue.
+func Explain(log *logline.Log, steps Steps, known *format.Reading, concluded bool) []evidence.Finding {
 	r := newReader(log, steps, known)
 	anchors := r.anchors()
 	explained := known.Failures() > 0
+	// A last word such as "make: *** Error 1" says that the run failed, and not why.
+	causeKnown := explained
 	for _, a := range anchors {
-		explained = explained || a.strength >= logline.Clear && !a.chronic
+		if a.strength >= logline.Clear && !a.chronic {
+			explained = true
+			causeKnown = causeKnown || a.index < len(r.lines)-lastWords
+		}
 	}
 	for _, a := range anchors {
-		r.spread(a, explained)
+		r.spread(a, causeKnown || a.chronic && explained)
+	}
+	for _, f := range known.Findings {
+		if head := f.Quotes[f.Head]; f.Section == evidence.Failures && head.Worth >= evidence.Essential {
+			r.raiseTitle(f.Quotes[0].Index, 0.8*head.Worth*r.focus[head.Index], false)
+		}
 	}
 	floor := float32(terseFloor)
 	if steps.Found() || known.Failures() == 0 && log.Total >= longLog {
 		floor = fullFloor
 	}
 	if steps.Found() {
-		r.weighSteps()
-	} else {
+		r.weighSteps(explained)
+		r.weighMargins()
+	} else if known.Failures() == 0 || !concluded {
 		r.weighEnd(explained, floor)
 	}
 	findings := slices.Concat(r.reweigh(floor), r.passages(floor))
@@ -107,7 +122,7 @@ const endCaption = "output ends:"
 // raise gives line i at least this worth, in this section. A line that is
 // wanted as evidence stays evidence.
 func (r *reader) raise(i int, worth float32, section evidence.Section) {
-	if r.worth[i] == 0 || section == evidence.Failures && worth >= terseFloor || r.section[i] == evidence.Summary && worth > r.worth[i] {
+	if r.worth[i] == 0 || section == evidence.Failures && worth >= terseFloor {
 		r.section[i] = section
 	}
 	r.worth[i] = max(r.worth[i], worth)
@@ -123,9 +138,10 @@ func (r *reader) reweigh(floor float32) []evidence.Finding {
 			f.Scale(0.35 * focus)
 		case f.Section == evidence.Warnings && r.known.Failures() > 0:
 			f.Scale(0.2)
-		case focus >= farInStep*0.7:
-			f.Scale(0.6 + 0.4*focus)
+		case focus > beforeFailure:
+			f.Scale(0.4 + 0.6*focus)
 		default:
+			f.Section = evidence.Warnings
 			f.Scale(focus)
 		}
 		for n := 0; r.steps.Found() && n < len(f.Quotes); n++ {
@@ -151,7 +167,13 @@ func (r *reader) passages(floor float32) []evidence.Finding {
 		if r.lines[i].Kind == logline.Blank {
 			continue
 		}
-		if r.owned[i] || r.worth[i] < floor {
+		if r.focus[i] <= beforeFailure && r.section[i] == evidence.Failures {
+			r.section[i] = evidence.Warnings // said by a step that did not fail
+		}
+		if open && floor > fullFloor && !r.owned[i] && r.worth[i] < floor && r.lines[i].Telling() < floor && !r.lines[i].Routine() {
+			continue // library frames and the like do not break a passage
+		}
+		if r.owned[i] || r.worth[i] < floor || r.focus[i] <= beforeFailure && r.worth[i] < asideFloor {
 			open = false
 			continue
 		}
@@ -178,10 +200,7 @@ func (r *reader) passages(floor float32) []evidence.Finding {
 // stopped. They count for more if nothing else explains the failure.
 func (r *reader) weighEnd(explained bool, floor float32) {
 	worth, decay := float32(0.9), float32(0.93)
-	switch {
-	case r.known.Failures() > 0 && r.known.Concluded:
-		worth = 0
-	case explained:
+	if explained {
 		worth, decay = 0.5, 0.85
 	}
 	shown := 0
@@ -193,7 +212,10 @@ func (r *reader) weighEnd(explained bool, floor float32) {
 		if r.owned[i] && explained {
 			break
 		}
-		if !l.Routine() && !l.Crowded || shown == 0 || !explained && shown < 5 {
+		isNews := !l.Crowded && l.Telling() >= terseFloor && l.Kind != logline.Totals
+		// The very last line may name what was running when the command was stopped.
+		isLast := shown == 0 && (l.Kind == logline.Plain || l.Kind == logline.Progress || announcesTest(l))
+		if isNews || isLast || !explained && (shown < 5 || !l.Crowded && !l.Routine()) {
 			r.raise(i, worth, evidence.Summary)
 		} else if floor == terseFloor {
 			worth *= 0.7
@@ -223,56 +245,4 @@ func (r *reader) weighWarnings(worth float32) {
 		r.raise(i, worth/(1+0.08*float32(len(first))), evidence.Warnings)
 		first[l.Shape], r.repeats[i] = i, 1
 	}
-}
-
-// weighSteps weighs the job's name, each failed step's command, and the lines
-// that lead up to its end.
-func (r *reader) weighSteps() {
-	if r.steps.job >= 0 {
-		r.raise(r.steps.job, 0.6, evidence.Summary)
-	}
-	for _, st := range r.steps.failed {
-		focus := r.focus[st.last]
-		r.raise(st.last, 0.95*focus, evidence.Failures)
-		if r.lines[st.first].Kind == logline.Command {
-			r.raise(st.first, 0.6*focus, evidence.Failures)
-		}
-		var distance float32
-		shapes := map[uint64]int{}
-		setup := r.setupOf(st)
-		for i := st.last - 1; i > st.first; i-- {
-			l := &r.lines[i]
-			worth := 0.7 * focus * share(l) / (1 + distance/14) / (1 + 0.1*float32(shapes[l.Shape]))
-			if setup.first <= i && i <= setup.last {
-				worth /= 10
-			} else if l.Kind != logline.Blank {
-				distance += max(0.5, stride(l))
-			}
-			if r.known.Harmless[i] || l.Routine() && distance > 3 {
-				worth /= 10
-			}
-			shapes[l.Shape]++
-			r.raise(i, worth, evidence.Failures)
-		}
-	}
-}
-
-// setupOf returns the lines in which GitHub Actions lists a step's shell and variables.
-func (r *reader) setupOf(st step) step {
-	setup := step{first: st.last, last: -1}
-	for i := st.first; i < st.last && strings.HasPrefix(r.lines[st.first].Text, "##[group]"); i++ {
-		switch text := r.lines[i].Text; {
-		case text == "##[endgroup]":
-			setup.last = i
-			return setup
-		case text == "env:" || strings.HasPrefix(text, "shell: "):
-			setup.first = min(setup.first, i)
-		}
-	}
-	return setup
-}
-
-// share is the part of a neighbour's weight that a line takes on.
-func share(l *logline.Line) float32 {
-	return min(1, 0.25+l.Telling())
 }

@@ -1,6 +1,7 @@
 package general
 
 import (
+	"slices"
 	"strings"
 
 	"omx/sparkshell/internal/digest/has"
@@ -31,20 +32,23 @@ type Steps struct {
 	job    int // index of the line that names the job, or -1
 }
 
-// FindSteps finds the steps that a CI runner reports as failed.
-func FindSteps(log *logline.Log) Steps {
+// FindSteps finds the steps that a CI runner reports as failed. If the run
+// is known to have failed and the runner blames no step, it was the last one.
+func FindSteps(log *logline.Log, failed bool) Steps {
 	patterns := make([]logline.Pattern, len(stepFailures))
 	for i, p := range stepFailures {
 		patterns[i] = logline.NewPattern(p.hint, p.expr)
 	}
 	steps := Steps{job: -1}
-	first := 0
+	// Where the runner marks its steps, an echoed command does not start one.
+	first, isJob, marked := 0, false, false
 	for i := range log.Lines {
 		l := &log.Lines[i]
 		failure := strings.HasPrefix(l.Text, "##[error]")
 		for j := range patterns {
 			failure = failure || patterns[j].Matches(l)
 		}
+		isJob = isJob || has.Prefix(l.Text, "##[group]Run ", "Build system information", "Running with gitlab-runner", "Done. Your build exited")
 		switch last := len(steps.failed) - 1; {
 		case failure && last >= 0 && steps.failed[last].first == first:
 			steps.failed[last].last = i
@@ -52,9 +56,14 @@ func FindSteps(log *logline.Log) Steps {
 			steps.failed = append(steps.failed, step{first, i})
 		case strings.HasPrefix(l.Text, "Complete job name: "):
 			steps.job = i
-		case startsStep(log.Lines, i):
+		case has.Prefix(l.Text, "##[group]Run ", "##[section]Starting", "Post job cleanup", "[Pipeline] sh"):
+			first, marked = i, true
+		case !marked && has.Prefix(l.Text, "$ ", "#!/bin/"):
 			first = i
 		}
+	}
+	if failed && isJob && !steps.Found() {
+		steps.failed = []step{{first, len(log.Lines) - 1}}
 	}
 	for i := range steps.failed {
 		steps.failed[i].widen(log.Lines)
@@ -65,9 +74,10 @@ func FindSteps(log *logline.Log) Steps {
 // Found reports whether the log is that of a CI job with a failed step.
 func (s Steps) Found() bool { return len(s.failed) > 0 }
 
-func startsStep(lines []logline.Line, i int) bool {
-	text := lines[i].Text
-	return has.Prefix(text, "##[group]Run ", "##[section]Starting", "Post job cleanup", "[Pipeline] sh", "#!/bin/", "$ ")
+// Covers reports whether the line at index is in a failed step, or there are no steps.
+func (s Steps) Covers(index int) bool {
+	at, _ := slices.BinarySearchFunc(s.failed, index, func(st step, index int) int { return st.last - index })
+	return !s.Found() || at < len(s.failed) && s.failed[at].first <= index
 }
 
 // widen moves the start up to the command that the last line names, because
@@ -80,20 +90,28 @@ func (s *step) widen(lines []logline.Line) {
 		text := lines[i].Text
 		if strings.HasPrefix(text, "$ ") && strings.HasPrefix(text[2:], strings.TrimSpace(command)) {
 			s.first = i
-			return
+			break
 		}
 		if strings.HasPrefix(text, `The command "`) && strings.Contains(text, `" exited with`) {
-			return
+			break
+		}
+	}
+	// A command that fails without a word checks what the one before it did.
+	silent := !slices.ContainsFunc(lines[min(s.first+1, s.last):s.last], func(l logline.Line) bool { return l.Kind != logline.Blank })
+	for i := s.first - 1; named && silent && i >= max(0, s.first-longestSearch); i-- {
+		if strings.HasPrefix(lines[i].Text, "$ ") {
+			s.first = i
+			break
 		}
 	}
 }
 
 // Weights of a line by where it stands.
 const (
-	beforeFailure = 0.3
-	afterFailure  = 0.05
+	beforeFailure = 0.24
+	afterFailure  = 0.1
 	// farInStep is the weight at the far end of a long step.
-	farInStep = 0.5
+	farInStep = 0.45
 	// halfway is the distance from a step's end, in lines that say something,
 	// at which nearness counts half.
 	halfway = 80

@@ -107,7 +107,7 @@ func isRed(params string, was bool) bool {
 			was = true
 		case code == "38" || code == "48":
 			return false
-		case code == "" || code == "0" || len(code) == 2 && strings.Contains("0349", code[:1]) && code != "01":
+		case code == "" || code == "0" || code == "00" || len(code) == 2 && has.Prefix(code, "3", "4", "9"):
 			was = false
 		}
 	}

@@ -2,6 +2,7 @@ package logline
 
 const (
 	// A line is crowded if crowdSize of the lines within crowdReach of it share its layout.
+	// Fewer will do for indented entries with a source position, which runners set apart with blank lines.
 	crowdReach = 12
 	crowdSize  = 8
 	// rareCount is how often a word may occur in a log and still be rare.
@@ -28,14 +29,18 @@ func markCrowds(lines []Line) {
 		if l.Kind == Blank {
 			continue
 		}
-		alike := 0
+		alike, all := 0, 0
 		for j := max(0, i-crowdReach); j < min(len(lines), i+crowdReach+1); j++ {
 			other := &lines[j]
-			if other.Kind != Blank && (other.template == l.template || other.Shape == l.Shape && l.Shape != 0) {
+			if other.Kind == Blank {
+				continue
+			}
+			all++
+			if other.template == l.template || other.Shape == l.Shape && l.Shape != 0 {
 				alike++
 			}
 		}
-		l.Crowded = alike > crowdSize
+		l.Crowded = alike > crowdSize || alike > crowdSize/2 && 5*alike >= 2*all && l.Indent > 0 && l.Place() != ""
 	}
 }
 

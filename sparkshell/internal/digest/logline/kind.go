@@ -17,13 +17,18 @@ var libraryPaths = []string{
 }
 
 // InLibrary reports whether a path or a frame is outside the project.
-func InLibrary(s string) bool { return s != "" && has.Part(s, libraryPaths...) }
+func InLibrary(s string) bool {
+	return s != "" && has.Part(s, libraryPaths...) && !strings.Contains(s, "/tests/test_")
+}
 
 // advice starts lines that say the same on every failure.
 var advice = []string{
-	"note: run with `RUST_BACKTRACE", "note: Some details are omitted", "For more information about", "= note: `#[",
+	"note: run with `RUST_BACKTRACE", "note: Some details are omitted", "For more information", "https://www.shellcheck.net/wiki/", "at <Jasmine>", "= note: `#[",
 	"Some errors have detailed", "= help: for further information", "stack backtrace:", "Stack Trace:", "Error Message:",
-	"npm ERR! A complete log", "npm error A complete log", "npm ERR! This is probably not", "npm notice", "npm fund", "info Visit https",
+	"npm ERR! A complete log", "npm error A complete log", "npm ERR! This is probably not", "npm notice",
+	"npm ERR! code ELIFECYCLE", "npm ERR! errno 1", "npm ERR! Make sure you have", "npm ERR! If you do, this is", "npm ERR! not with npm",
+	"npm ERR! Tell the author", "npm ERR! You can get", "npm ERR! Or if that", "npm ERR! Please include", "npm ERR! There is likely",
+	"npm ERR!     ", "During handling of the above", "The above exception was", "npm fund", "info Visit https",
 	"To see the full stack trace", "Re-run Maven", "-> [Help", "[Help 1]", "Please refer to ", "After correcting the problems",
 	"* Try:", "> Run with --", "Run with --stacktrace", "> Get more help", "* Get more help", "In file included from",
 	"duration_ms:", "failureType:", "type: '", "code: 'ERR_", "operator:", "stack: |", "error: |", "generatedMessage:",
@@ -69,9 +74,9 @@ func kindOf(l *Line, found wording) Kind {
 		return Command
 	case isTotals(l, found):
 		return Totals
-	case found.level == warns && l.Alarm < Loud:
+	case found.level == warns && l.Alarm < Loud && !strings.HasPrefix(body, "E   "):
 		return Warning
-	case l.Alarm < Clear && !l.Compares && (found.busy || isMeter(body)):
+	case l.Alarm < Clear && !l.Compares && (found.busy || isMeter(body)) && !isServerError(body):
 		return Progress
 	}
 	return Plain
@@ -87,6 +92,9 @@ func (l *Line) readSigns(found wording) {
 		l.Alarm = max(l.Alarm, Clear+0.1)
 	case l.Compares && found.level == 0:
 		l.Alarm = max(l.Alarm, Faint)
+	}
+	if found.excused && l.Alarm < 1 {
+		l.Alarm *= 0.5
 	}
 	if len(body) > 1 && (body[0] == '+' || body[0] == '-') && body[1] != body[0] {
 		l.Compares = true // a line of a diff
@@ -112,7 +120,7 @@ func isServerError(body string) bool {
 }
 
 func isRule(body string) bool {
-	return len(body) >= 3 && strings.Trim(body, "-=_*#.─━═⎯┈╭╮╰╯┌┐└┘+ ") == ""
+	return len(body) >= 3 && strings.Trim(body, "-=_*#.─━═―⎯┈╭╮╰╯┌┐└┘+ ") == ""
 }
 
 func isPass(l *Line, found wording) bool {
@@ -121,8 +129,8 @@ func isPass(l *Line, found wording) bool {
 	case has.Prefix(body, "✓", "✔", "√", "✅", "○", "↓", "◇", "ok ", "ok\t", "ok: ", "?   \t", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME",
 		"--- PASS", "--- SKIP", "# Subtest", "[ RUN ", "[       OK ]", "Skipped ", "(pass)", "[+]", "▶"):
 		return found.tallies < 2
-	case strings.HasPrefix(body, "Passed "):
-		return found.tallies == 0
+	case strings.HasPrefix(body, "Passed ") && strings.HasSuffix(body, "s]"):
+		return true
 	case strings.HasPrefix(body, "not ok"):
 		return has.Part(body, "# TODO", "# SKIP")
 	case has.Suffix(body, ".. ok", " s = .", " s = S", "... expected failure", ".Passed", ".Skipped", "[OK]", " ✓", " ✔"),
@@ -134,7 +142,7 @@ func isPass(l *Line, found wording) bool {
 
 // isTotals recognises "3 passed, 1 failed" and "Found 2 errors".
 func isTotals(l *Line, found wording) bool {
-	if found.tallies == 0 || len(l.Body) > 200 || l.Compares && found.tallies < 2 || l.Place() != "" {
+	if found.tallies == 0 || len(l.Body) > 200 || l.Compares && found.tallies < 2 || strings.Contains(l.Body, "Time elapsed") || l.Place() != "" {
 		return false
 	}
 	if found.tallies > 1 {
@@ -166,6 +174,8 @@ func isFrame(l *Line) bool {
 		return true
 	case strings.Contains(body, ":in `") || strings.Contains(body, ":in '"):
 		return !strings.Contains(body, "': ")
+	case l.Indent > 0 && strings.HasSuffix(body, ")") && has.Part(body, " (node:", " (index "):
+		return true
 	case body != "" && body[0] == '#':
 		return len(body) > 3 && isDigit(body[1]) && (strings.Contains(body, " 0x") || strings.Contains(body, ".php("))
 	}

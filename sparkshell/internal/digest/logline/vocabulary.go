@@ -15,7 +15,8 @@ const (
 	passes
 	counted // follows or precedes a number in a tally
 	compares
-	busy // starts a line of progress
+	excuses // says that the trouble was got over
+	busy    // starts a line of progress
 )
 
 // vocabulary lists, by role, words in lower case. An underscore joins two
@@ -47,6 +48,7 @@ var vocabulary = []struct {
 		warnings warning problems problem specs spec assertions runs offenses offense issues issue skipped
 		total scenarios succeeded successful checks pending`},
 	{compares, `expected expect expecting actual received got want wanted but_was left right obtained`},
+	{excuses, `retrying ignored ignoring continuing recovered simulated harmless non_fatal will_retry falling_back`},
 	{busy, `compiling downloading downloaded download installing installed fetching fetched collecting unpacking
 		extracting building linking checking resolving receiving updating using preparing selecting setting
 		processing copying creating generating cloning pulling pushing uploading auto requirement adding

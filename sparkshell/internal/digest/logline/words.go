@@ -23,7 +23,8 @@ func newWordReader(lines int) *wordReader {
 type wording struct {
 	level   role // warns or informs, if the line has such a level before any error label
 	words   int
-	tallies int  // pairs such as "3 passed" and "Failures: 0"
+	tallies int // pairs such as "3 passed" and "Failures: 0"
+	excused bool
 	passes  bool // has a verdict such as PASSED
 	busy    bool // starts with a word such as "Downloading"
 }
@@ -98,7 +99,9 @@ func (r *wordReader) read(l *Line) wording {
 			previousRole = 0
 			continue
 		}
-		l.Shape = (l.Shape ^ w.hash) * hashPrime
+		if !isQuoted(text, w) {
+			l.Shape = (l.Shape ^ w.hash) * hashPrime
+		}
 		wordRole := r.roleOf(text[w.start:w.end])
 		if previousRole&leads != 0 && w.start == previous.end+1 {
 			wordRole |= r.roleOf(text[previous.start:w.end])
@@ -142,6 +145,7 @@ func (found *wording) take(l *Line, w, previous word, r role) {
 	if hasNumber && r&counted != 0 {
 		found.tallies++
 	}
+	found.excused = found.excused || r&excuses != 0
 	found.busy = found.busy || isFirst && r&busy != 0
 	found.passes = found.passes || r&passes != 0 && !hasNumber && isCapitals(text[w.start:w.end])
 	l.Compares = l.Compares || r&compares != 0 && (isFirst || setOff || !has.Prefix(text[w.start:], "left", "right"))
@@ -209,6 +213,11 @@ func partOfName(s string, w word) bool {
 	c := s[w.end]
 	joined := w.end+1 < len(s) && isLetter(s[w.end+1])
 	return c == '_' || c == '\\' || isDigit(c) || joined && (c == '.' || c == '/' && s[w.start:w.end] != "Failure")
+}
+
+// isQuoted reports whether the word stands alone between quotation marks.
+func isQuoted(s string, w word) bool {
+	return has.Suffix(s[:w.start], `"`, "'", "`", "‘") && has.Prefix(s[w.end:], `"`, "'", "`", "’") && !has.Prefix(s[w.end:], `":`, `",`)
 }
 
 func namesException(s string, w word) bool {
@@ -284,7 +293,7 @@ func numberBeside(s string, w word) (digit byte, ok bool) {
 // isDenied recognises "no errors", "error=nil" and their like.
 func isDenied(s string, w, previous word) bool {
 	switch s[previous.start:previous.end] {
-	case "no", "No", "without", "zero", "ignoring", "Ignoring":
+	case "no", "No", "without", "zero", "expected", "known":
 		if w.start == previous.end+1 && !has.Prefix(s[w.start:], "such", "space", "matching") {
 			return true
 		}

@@ -17,12 +17,15 @@ const (
 	longLine = 48 << 10
 	lineEnds = 4 << 10
 
-	// A block costs its bytes plus lineCost for each line, which stands for
+	// A block costs its buffer plus lineCost for each line, which stands for
 	// the memory and time that a kept line takes later on.
 	lineCost   = 120
 	headCost   = 512 << 10
 	middleCost = 5 << 20
 	tailCost   = 3 << 20
+
+	// mostSpares bounds the dropped blocks that wait to be used again.
+	mostSpares = 16
 
 	// neighbourShare is the part of a block's interest that the blocks around
 	// it inherit, so that a failure keeps its context.
@@ -39,7 +42,7 @@ type block struct {
 	interest float32
 }
 
-func (b *block) cost() int { return max(len(b.data), blockSize) + lineCost*b.lines }
+func (b *block) cost() int { return cap(b.data) + lineCost*b.lines }
 
 // spans yields the stretches of data, each with whether it is standard error.
 func (b *block) spans(yield func([]byte, bool) bool) {
@@ -114,8 +117,7 @@ func (s *Sieve) shortenLastLine() {
 		return
 	}
 	start := bytes.LastIndexByte(data[:blockSize], '\n') + 1
-	kept := append(data[:start+lineEnds], " … "...)
-	s.open.data = append(kept, data[len(data)-lineEnds:]...)
+	s.open.data = slices.Replace(data, start+lineEnds, len(data)-lineEnds, []byte(" … ")...)
 	s.open.switches = slices.DeleteFunc(s.open.switches, func(at int) bool { return at > start })
 }
 
@@ -175,8 +177,8 @@ func (s *Sieve) sift(b *block) {
 	for s.middleUsed > middleCost {
 		dullest, _ := heap.Pop(&s.middle).(*block)
 		s.middleUsed -= dullest.cost()
-		if cap(dullest.data) <= 2*blockSize || len(dullest.data) > 2*blockSize {
-			s.spare = append(s.spare[:min(len(s.spare), 8)], dullest)
+		if len(s.spare) < mostSpares {
+			s.spare = append(s.spare, dullest)
 		}
 	}
 }
@@ -199,7 +201,7 @@ type Kept struct {
 func (s *Sieve) Close() Kept {
 	if data := s.open.data; len(data) > 0 {
 		if data[len(data)-1] != '\n' {
-			s.open.data = append(data, '\n')
+			s.open.data = append(s.open.data, '\n')
 		}
 		s.seal()
 	}
