@@ -115,6 +115,12 @@ type (
 	DispatchRecordsRemoved RemoveDispatchRecords
 )
 
+// UpstreamImported ends the events that were taken from upstream's files. It keeps
+// the ids used whose events upstream had deleted.
+type UpstreamImported struct {
+	RetiredRequestIDs []string `json:"retired_request_ids"`
+}
+
 func (c QueueDispatch) decide(s *State, _ time.Time) (event, error) {
 	if err := cmp.Or(checkID("request_id", c.RequestID), checkID("target", c.Target)); err != nil {
 		return nil, err
@@ -203,6 +209,10 @@ func (e DispatchRecordsRemoved) apply(s *State, _ time.Time) {
 		s.move(id, removed)
 		s.dispatches.Put(id, Dispatch{RequestID: id, Status: removed})
 	}
+}
+
+func (e UpstreamImported) apply(s *State, at time.Time) {
+	DispatchRecordsRemoved{e.RetiredRequestIDs}.apply(s, at)
 }
 
 // move updates the backlog and the open list, and returns the dispatch to put back.

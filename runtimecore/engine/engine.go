@@ -80,7 +80,8 @@ func Commands() []Command {
 	}
 }
 
-// Events returns a zero value of each event, in the order of Commands.
+// Events returns a zero value of each event: those of Commands in the same order,
+// and then the one that has no command.
 func Events() []store.Event {
 	return []store.Event{
 		AuthorityAcquired{}, AuthorityRenewed{}, AuthorityReleased{},
@@ -88,6 +89,7 @@ func Events() []store.Event {
 		ReplayRequested{}, SnapshotCaptured{},
 		MailboxMessageCreated{}, MailboxNotified{}, MailboxDelivered{},
 		WorkerStateChanged{},
+		UpstreamImported{},
 	}
 }
 

@@ -11,6 +11,9 @@ func runtime() Product {
 			{Name: "goal", Usage: "keep goals whose completion is checked", Args: []string{"goal"}},
 			{Name: "runtime", Usage: "drive and verify the runtime's event log"},
 		},
+		Programs: []Program{
+			{Name: "git", Purpose: "to bind a goal's completion to the files of a checkout", Install: "https://git-scm.com/downloads"},
+		},
 		Guidance: "for a goal with checks: `{command} goal add --title T --check CMD`; `goal complete ID` runs them.",
 	}
 }

@@ -1,0 +1,74 @@
+package command
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"omx/runtimecore/internal/wire"
+	"omx/runtimecore/store"
+	"omx/shared/cliapp"
+	"omx/shared/eventlog"
+	"omx/shared/page"
+)
+
+const logLineBytes = 300
+
+func logFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.Int64Flag{Name: "after", Usage: "start after record `SEQ`, instead of showing the latest", DefaultText: "none"},
+		&cli.IntFlag{Name: "limit", Value: 50, Usage: "show at most `N` events; 0 for all"},
+	}
+}
+
+// printLog lists the entries that read visits. On damage it lists those before
+// it, and then returns the error.
+func printLog(c *cli.Context, read func(visit func(store.Entry)) error) error {
+	limit, after, fromStart := c.Int("limit"), c.Int64("after"), c.IsSet("after")
+	if limit < 0 || after < 0 {
+		return cliapp.Usagef("--limit and --after cannot be negative")
+	}
+	var shown []store.Entry
+	total := 0
+	readErr := read(func(entry store.Entry) {
+		if entry.Seq <= after {
+			return
+		}
+		total++
+		if limit == 0 || len(shown) < limit {
+			shown = append(shown, entry)
+		} else if !fromStart {
+			shown = append(shown[1:], entry)
+		}
+	})
+
+	events := make([]wire.Event, len(shown))
+	for i, entry := range shown {
+		event, err := wire.NewEvent(entry.Type, entry.Event)
+		if err != nil {
+			return err
+		}
+		event.Seq, event.Time = entry.Seq, eventlog.FormatTime(entry.Time)
+		events[i] = event
+	}
+	if c.Bool("json") {
+		if readErr != nil {
+			return readErr
+		}
+		return printJSON(struct {
+			Total  int          `json:"total"`
+			Events []wire.Event `json:"events"`
+		}{total, events})
+	}
+	out := bufio.NewWriter(os.Stdout)
+	for _, event := range events {
+		fmt.Fprintf(out, "%d %s %s %s\n", event.Seq, event.Time, event.Name, page.Line(string(event.Fields), logLineBytes))
+	}
+	if total > len(events) {
+		fmt.Fprintf(out, "%d of %d events shown; --limit 0 shows all\n", len(events), total)
+	}
+	return cmp.Or(out.Flush(), readErr)
+}

@@ -1,0 +1,37 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"omx/shared/fault"
+	"omx/shared/jsondoc"
+	"omx/shared/safefile"
+)
+
+const maxUpstreamFile = 256 << 20
+
+// ReadUpstream decodes one of upstream's JSON files. A missing one leaves value as it is.
+func ReadUpstream(base *safefile.Dir, name string, value any) error {
+	data, err := base.Read(name, maxUpstreamFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		err = jsondoc.Unmarshal(data, value)
+	}
+	if err != nil {
+		return Unimportable(base, name, err)
+	}
+	return nil
+}
+
+// Unimportable returns the error for an upstream file that makes no sense.
+func Unimportable(base *safefile.Dir, name string, cause error) error {
+	return fault.New(fault.InvalidInput, "%s cannot be imported: %w; repair the file or move it away", base.Path(name), cause)
+}
