@@ -1,0 +1,74 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omx/shared/codextest"
+)
+
+func TestGoalsInCodexsSandbox(t *testing.T) {
+	mode := codextest.Direct
+	model := codextest.NewModel(t,
+		mode.Shell("touch .git/probe"),
+		mode.Shell("omx goal add --title 'Fix the total' --check 'sh check.sh' && omx goal start"),
+		mode.Shell("omx goal complete G001"),
+		mode.Shell("echo 42 > total.txt && omx goal complete G001 --verdict approve"),
+		mode.Shell("echo more > notes.txt && omx goal verify --strict"),
+		mode.Shell("omx goal verify --rerun"),
+		mode.Shell("omx goal add --title Ship --check 'true && touch shipped' && omx goal complete G002"),
+	)
+	env := installed(t, model)
+	env.Write(filepath.Join(env.CodexHome, "rules", "user.rules"), `prefix_rule(pattern=["touch", "shipped"], decision="forbidden")`+"\n")
+	env.Write("check.sh", `seq 300; grep -qs 42 total.txt || { echo "cart.go:12: error: got 41 cents, want 42"; seq 300; exit 1; }`)
+	codextest.Run(t, env, mode)
+
+	outputs := model.Outputs()
+	if len(outputs) != 7 {
+		t.Fatalf("got %d tool results, want 7: %q", len(outputs), outputs)
+	}
+	wantAll(t, "a write to .git", outputs[0], "exited with code 1")
+	wantAll(t, "the start", outputs[1], "G001-fix-the-total [in_progress]")
+	wantAll(t, "the refusal", outputs[2], "exited with code 1", "got 41 cents, want 42", "--show", "is not complete")
+	wantAll(t, "the completion", outputs[3], "exited with code 0", "[complete, holds]")
+	wantAll(t, "the strict verification", outputs[4], "exited with code 1", "stale", "`omx goal verify --rerun`")
+	wantAll(t, "the re-run", outputs[5], "exited with code 0", "holds")
+	wantAll(t, "a forbidden check", outputs[6], "exited with code 1", "no check was run")
+	if _, err := os.Stat(env.Path("shipped")); err == nil {
+		t.Error("a check that the user's rules forbid was run")
+	}
+	wantAll(t, "a verification outside the sandbox", env.Run("omx", "goal", "verify", "--strict"), "holds      G001")
+}
+
+func TestGoalsWhenCodexStartsInASubfolder(t *testing.T) {
+	mode := codextest.Direct
+	model := codextest.NewModelFunc(t, func(request codextest.Request) codextest.Step {
+		steps := []codextest.Step{mode.Shell("omx goal status"), mode.Shell("omx goal complete G001"), codextest.Say("done")}
+		return steps[len(request.Outputs())]
+	})
+	env := installed(t, model)
+	env.Write("services/api/main.go", "package main\n")
+	env.Run("omx", "goal", "add", "--title", "Serve", "--check", "test -f services/api/main.go")
+
+	codextest.Run(t, env, mode, "-C", env.Path("services/api"))
+	outputs := model.Outputs()
+	wantAll(t, "the read", outputs[0], "G001-serve [pending]")
+	wantAll(t, "the write", outputs[1], "exited with code 1", "--add-dir "+env.Path(".omx"))
+	if strings.Contains(outputs[1], "check:") {
+		t.Errorf("a check ran although its result could not be recorded:\n%s", outputs[1])
+	}
+	if _, err := os.Stat(env.Path("services/api/.omx")); err == nil {
+		t.Error("there is a second .omx in the subfolder")
+	}
+
+	codextest.Run(t, env, mode, "-C", env.Path("services/api"), "--add-dir", env.Path(".omx"))
+	wantAll(t, "the write with --add-dir", model.Outputs()[1], "exited with code 0", "[complete, holds]")
+}
+
+func TestRuntimeThroughOmx(t *testing.T) {
+	env := installed(t, codextest.NewModel(t))
+	wantAll(t, "exec", env.Run("omx", "runtime", "exec", `{"command":"queue-dispatch","request_id":"r1","target":"w1"}`), `"event": "DispatchQueued"`)
+	wantAll(t, "verify", env.Run("omx", "runtime", "verify"), "ok: 1 record")
+}
