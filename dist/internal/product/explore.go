@@ -11,8 +11,14 @@ func explore() Product {
 			Name:           "omx_explore",
 			Args:           []string{"--mcp"},
 			StartupTimeout: 5,
-			EnvVars:        serverVars(),
+			EnvVars:        serverVars(
+				"OMX_EXPLORE_SERVER_DISABLE_AUTO_START", "OMX_EXPLORE_ACTIVE", "OMX_EXPLORE_BACKEND", "OMX_EXPLORE_ROOT",
+				"OMX_EXPLORE_CODEX_BIN", "OMX_EXPLORE_CODEX_TIMEOUT_MS", "OMX_SPARKSHELL_BIN",
+				"OMX_MODEL_BACKEND", "OMX_DEFAULT_SPARK_MODEL", "OMX_SPARK_MODEL", "OMX_DEFAULT_FRONTIER_MODEL",
+				"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_HOME", "CODEX_API_KEY", "XDG_CONFIG_HOME",
+			),
 		},
-		Guidance: "the `omx_explore` tool finds where something is implemented.",
+		Programs: []Program{{Name: "rg", Purpose: "for a model's searches, which otherwise use grep", Install: "install ripgrep", Optional: true}},
+		Guidance: "to find where something is or how it works, ask the `omx_explore` tool before you search and read files.",
 	}
 }

@@ -19,6 +19,7 @@ const (
 	// shortlistSize is how many files get the second pass.
 	shortlistSize = 60
 	maxHits       = 10
+	quotedHits    = 3
 )
 
 // Result is a ranking.
@@ -32,11 +33,11 @@ type Result struct {
 
 // Hit is a file, and the part of it that fits the question best.
 type Hit struct {
-	Path       string // relative to the searched folder, with slashes
-	Start, End int    // lines, from 1
-	Definition string // kind and name, if the lines are a definition
-	Words      []string
-	Excerpt    []Line
+	Path       string   // relative to the searched folder, with slashes
+	Start, End int      // lines, from 1
+	Definition string   // kind and name, if the lines are a definition
+	Words      []string // those of the question that the file has
+	Excerpt    []Line   // only for the best few, with secrets masked
 }
 
 // Line is one line of a file.
@@ -57,12 +58,8 @@ type candidate struct {
 	source    *source // only after the second pass
 }
 
-// Run ranks the files below dir.
-func Run(ctx context.Context, dir, question string) (Result, error) {
-	tree, err := walk.Files(ctx, dir, nil)
-	if err != nil {
-		return Result{}, err
-	}
+// Run ranks the files of a tree.
+func Run(ctx context.Context, tree walk.Tree, question string) (Result, error) {
 	s := &searcher{query: parseQuery(question), root: tree.Root}
 	ranked, unread, err := s.rank(ctx, tree)
 	if err != nil {
@@ -70,8 +67,12 @@ func Run(ctx context.Context, dir, question string) (Result, error) {
 	}
 	ranked = ranked[:min(len(ranked), maxHits)]
 	result := Result{Searched: s.files, Skipped: slices.Concat(tree.Unreadable, unread), Links: links(ranked)}
-	for _, c := range ranked {
-		result.Hits = append(result.Hits, s.hit(c))
+	for i, c := range ranked {
+		hit, quoted := s.hit(c)
+		if i < quotedHits {
+			hit.Excerpt = excerpt(c.source.content, quoted)
+		}
+		result.Hits = append(result.Hits, hit)
 	}
 	for i, t := range s.query.terms {
 		if !s.found[i] && t.weight == 1 {

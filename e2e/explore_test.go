@@ -1,0 +1,61 @@
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"omx/shared/codextest"
+)
+
+const loginSource = "package app\n\n// Login checks a password.\nfunc Login() {}\n"
+
+func TestCodexExploresFromAReadOnlySandbox(t *testing.T) {
+	codextest.InBothModes(t, func(t *testing.T, mode codextest.Mode) {
+		steps := []codextest.Step{
+			mode.Shell("omx explore 'where are passwords checked'"),
+			mode.Shell("omx explore --run 'grep -c Login auth.go'"),
+			mode.Tool("omx_explore", "explore", `{"prompt":"git log --oneline"}`),
+			mode.Tool("omx_explore", "explore", `{"prompt":"where are passwords checked"}`),
+			codextest.Say("done"),
+		}
+		// The same server plays the session's model and the one that explore asks.
+		model := codextest.NewModelFunc(t, func(request codextest.Request) codextest.Step {
+			switch {
+			case request.Model() == string(mode):
+				return steps[len(request.Outputs())]
+			case len(request.Outputs()) == 0:
+				return codextest.Function("mcp__omx_tool", "run", `{"command":"tail -1 auth.go"}`)
+			case strings.Contains(request.Outputs()[0], "func Login"):
+				return codextest.Say("## Files\n- `auth.go:4` - I read it\n## Answer\nIn Login.")
+			}
+			return codextest.Say("The tool failed: " + request.Outputs()[0])
+		})
+		env := installed(t, model)
+		env.Write("auth.go", loginSource)
+		env.Run("git", "commit", "-q", "--allow-empty", "-m", "Start the app")
+		if output, err := env.Command("codex", "exec", "-m", string(mode), "-s", "read-only", "Go ahead.").CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+
+		outputs := model.Outputs()
+		if len(outputs) != 4 {
+			t.Fatalf("got %d tool results, want 4: %q", len(outputs), outputs)
+		}
+		wantAll(t, "the shell's answer", outputs[0], "## Files", "auth.go:3-4", "This is a ranking")
+		wantAll(t, "the guarded command", outputs[1], "exited with code 0")
+		wantAll(t, "the routed command", outputs[2], "Start the app", `"backend":"sparkshell"`)
+		wantAll(t, "the tool's answer", outputs[3], "I read it", `"backend":"codex"`)
+	})
+}
+
+func TestExploreHandsCommandsToSparkshell(t *testing.T) {
+	model := codextest.NewModel(t)
+	env := installed(t, model)
+	env.Write("auth.go", loginSource)
+	wantAll(t, "git status", env.Run("omx", "explore", "git status --short"), "?? auth.go")
+	wantAll(t, "a search", env.Run("omx", "explore", "run grep -rn 'func L' ."), "auth.go:4:func Login")
+	if _, err := os.Stat(env.Path(".omx")); err == nil || len(model.Requests()) > 0 {
+		t.Errorf("there is a .omx folder, or the model was asked %d times", len(model.Requests()))
+	}
+}
