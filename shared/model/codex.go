@@ -41,6 +41,11 @@ func (r Route) askCodex(ctx context.Context, name string, request Request) (stri
 	if err := cmd.Start(); err != nil {
 		return "", err
 	}
+	// Codex ends a server of ours with SIGKILL, which leaves no time to end ctx.
+	if lifeline := proc.NewLifeline(); lifeline != nil {
+		lifeline.Tie(cmd.Process.Pid)
+		defer lifeline.Release()
+	}
 	exited := make(chan error)
 	go func() {
 		err := cmd.Wait()

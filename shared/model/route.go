@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"omx/shared/codex"
 	"omx/shared/userconfig"
 )
 
@@ -63,7 +64,10 @@ func Choose(backend Backend, program string) (Route, error) {
 		}
 		return Route{Backend: API}, nil
 	}
-	path, err := exec.LookPath(cmp.Or(program, "codex"))
+	path, err := codex.NativeProgram()
+	if program != "" {
+		path, err = exec.LookPath(program)
+	}
 	if err != nil {
 		return Route{}, fmt.Errorf("%w: %s is not installed", ErrUnreachable, cmp.Or(program, "codex"))
 	}

@@ -16,7 +16,7 @@ import (
 
 func newClient(t *testing.T) tmux.Client {
 	testenv.Require(t, "tmux")
-	dir, err := os.MkdirTemp("", "tmux") // a socket's path has to be short
+	dir, err := os.MkdirTemp("", "tmux") //nolint:usetesting // a socket's path has to be short
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,7 +17,7 @@ type terminalPane struct{ *session }
 func newPane(t *testing.T) terminalPane {
 	p := terminalPane{newSession(t, "true")}
 	p.Link("tmux")
-	sockets, err := os.MkdirTemp("", "tmux") // a socket's path has to be short
+	sockets, err := os.MkdirTemp("", "tmux") //nolint:usetesting // a socket's path has to be short
 	if err != nil {
 		t.Fatal(err)
 	}

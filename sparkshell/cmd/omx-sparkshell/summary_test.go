@@ -3,6 +3,7 @@
 package main
 
 import (
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -124,6 +125,25 @@ func TestSignalSkipsTheModel(t *testing.T) {
 	s.kill(s.cmd.Process.Pid, syscall.SIGTERM)
 	s.wantExit(3)
 	wantAll(t, s.stdout.String(), "the flange came off")
+}
+
+func TestCodexDoesNotOutliveSparkshell(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can end a process group when its starter is killed")
+	}
+	server := codextest.NewModel(t, codextest.Hang())
+	s := newSession(t, "omx-sparkshell", "--summary=model", "--shell", oneFailure)
+	codextest.Install(s.Env, server)
+	s.start().await("the request", func() bool { return len(server.Requests()) > 0 })
+	// Codex's arguments name files in the private home.
+	running := func() bool { return strings.Contains(s.Run("ps", "-Aww", "-o", "args"), s.Home) }
+	if !running() {
+		t.Fatal("Codex is not among the processes")
+	}
+	s.kill(s.cmd.Process.Pid, syscall.SIGKILL)
+	s.wantExit(-1)
+	s.await("Codex's end", func() bool { return !running() })
 }
 
 func TestModelDoesNotDecideTheStatus(t *testing.T) {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 
 	"omx/sparkshell/internal/digest"
 	"omx/sparkshell/internal/runner"
@@ -34,7 +35,7 @@ func (r *run) withSummary(ctx context.Context, a answer) digest.Digest {
 			return enriched
 		}
 	}
-	if err != nil {
+	if err != nil && (r.summary == summary.Model || !errors.Is(err, summary.ErrNoRoom)) {
 		notice("no model summary: %v", err)
 	}
 	return a.digest

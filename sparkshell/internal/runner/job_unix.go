@@ -33,14 +33,14 @@ func forwardedSignals() []os.Signal {
 // lifeline, because SIGKILL cannot be forwarded.
 type job struct {
 	process  *os.Process
-	lifeline *lifeline // nil if the command shares our group
+	lifeline *proc.Lifeline // nil if the command shares our group
 }
 
 func newJob() *job {
 	if terminal.Attached() {
 		return &job{}
 	}
-	return &job{lifeline: newLifeline()}
+	return &job{lifeline: proc.NewLifeline()}
 }
 
 func (j *job) start(cmd *exec.Cmd) error {
@@ -52,7 +52,7 @@ func (j *job) start(cmd *exec.Cmd) error {
 	}
 	j.process = cmd.Process
 	if j.lifeline != nil {
-		j.lifeline.tie(j.process.Pid)
+		j.lifeline.Tie(j.process.Pid)
 	}
 	return nil
 }
@@ -80,6 +80,6 @@ func fromKeyboard(sig syscall.Signal) bool {
 // release lets what the command started in the background outlive us.
 func (j *job) release() {
 	if j.lifeline != nil {
-		j.lifeline.release()
+		j.lifeline.Release()
 	}
 }

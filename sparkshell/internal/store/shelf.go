@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"io"
@@ -88,7 +89,7 @@ func (s Shelf) prepare(dir *safefile.Dir, folder string) error {
 			_ = dir.Root().Remove(path.Join(folder, entry.Name()))
 		}
 	}
-	return dir.MkdirPrivate(folder)
+	return cmp.Or(dir.MkdirPrivate(logDir), dir.MkdirPrivate(folder))
 }
 
 // Each visits the files whose names match a glob, in every place. It creates nothing.

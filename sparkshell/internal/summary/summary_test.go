@@ -70,7 +70,7 @@ func TestPromptKeepsItsLimitsAndTheEvidence(t *testing.T) {
 		}
 		wanted := evidence[:1]
 		if limit.lines >= 40 && limit.bytes >= 3000 {
-			wanted = append(evidence, 1, len(lines))
+			wanted = append([]int{1, len(lines)}, evidence...)
 		}
 		for _, n := range wanted {
 			if !strings.Contains(output, fmt.Sprintf("%d: <%d>", n, n)) {
