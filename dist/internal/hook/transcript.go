@@ -18,7 +18,7 @@ const (
 )
 
 // tagInContext returns the tag of the latest briefing that the model still has, or "".
-// The rollout is the record, so nothing is stored, and a compaction cannot be missed.
+// Codex writes the rollout out before it calls a hook, so no compaction is missed.
 func tagInContext(rollout string) string {
 	search := backwardSearch{buffer: make([]byte, window+overlap), budget: lookBack}
 	end := int64(math.MaxInt64)
