@@ -61,7 +61,7 @@ type scanner struct {
 	matchers []matcher
 	// watchers are the matchers that depend on earlier lines.
 	watchers []*matcher
-	blocks   []block
+	blocks   []*block
 	taken    []bool
 	harmless []bool
 }
@@ -179,7 +179,7 @@ func (s *scanner) add(b block, first, end int) {
 		b.class = mention
 	}
 	if b.class != harmless {
-		s.blocks = append(s.blocks, b)
+		s.blocks = append(s.blocks, &b)
 	}
 }
 

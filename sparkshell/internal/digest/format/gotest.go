@@ -74,5 +74,5 @@ func (s *scanner) addGoTest(head int, name string, printed []int) {
 		// A parent fails with its subtests, and has nothing to add to them.
 		b.class = mention
 	}
-	s.blocks = append(s.blocks, b)
+	s.blocks = append(s.blocks, &b)
 }

@@ -90,13 +90,15 @@ func (l *Line) readSigns(found wording) {
 		l.Alarm = max(l.Alarm, Loud)
 	case found.level == 0 && reportsBadStatus(body), isServerError(body):
 		l.Alarm = max(l.Alarm, Clear+0.1)
+	case strings.HasPrefix(body, "@@ -"):
+		l.Alarm = Clear // formatters and golden tests fail with a diff
 	case l.Compares && found.level == 0:
 		l.Alarm = max(l.Alarm, Faint)
 	}
 	if found.excused && l.Alarm < 1 {
 		l.Alarm *= 0.5
 	}
-	if len(body) > 1 && (body[0] == '+' || body[0] == '-') && body[1] != body[0] {
+	if len(body) > 1 && (body[0] == '+' || body[0] == '-') && body[1] != body[0] || has.Prefix(body, "+++ ", "--- a") {
 		l.Compares = true // a line of a diff
 	}
 }
