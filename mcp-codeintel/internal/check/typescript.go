@@ -1,0 +1,91 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"omx/shared/jsondoc"
+)
+
+func runTypeScript(ctx context.Context, j *Job) error {
+	projects := j.typeScriptProjects()
+	if len(projects) == 0 {
+		projects = [][]string{append([]string{"--allowJs", "--target", "esnext", "--module", "preserve", "--jsx", "preserve", "--skipLibCheck"}, j.relative(j.Files)...)}
+	}
+	seen := map[string]bool{}
+	for i := 0; i < len(projects); i++ {
+		// The two flags keep it from writing build information into the project.
+		args := slices.Concat([]string{"--noEmit", "--pretty", "false", "--listFiles", "--incremental", "false", "--composite", "false"}, projects[i])
+		output, err := j.exec(ctx, args...)
+		if err != nil {
+			return err
+		}
+		j.readTypeScript(string(output.Stdout), seen)
+		// After a syntax error or a bad option, tsc checks no types.
+		stopped := slices.ContainsFunc(j.Diagnostics, func(d Diagnostic) bool {
+			return len(d.Code) == len("TS1000") && d.Code[2] == '1' || filepath.Ext(d.File) == ".json"
+		})
+		if stopped || output.ExitCode != 0 && len(j.Diagnostics) == 0 {
+			return j.stoppedByErrors(output)
+		}
+		if i == 0 && slices.ContainsFunc(j.Files, func(file string) bool { return !seen[file] }) {
+			projects = append(projects, j.referencedProjects(ctx, projects[0])...)
+		}
+	}
+	for _, file := range j.Files {
+		if !seen[file] {
+			j.Unchecked[file] = "tsconfig.json does not include it"
+		}
+	}
+	return nil
+}
+
+func (j *Job) typeScriptProjects() [][]string {
+	for _, name := range []string{"tsconfig.json", "jsconfig.json"} {
+		if _, err := os.Stat(j.absolute(name)); err == nil {
+			return [][]string{{"-p", name}}
+		}
+	}
+	return nil
+}
+
+// referencedProjects returns the projects that a tsconfig.json only points to.
+func (j *Job) referencedProjects(ctx context.Context, project []string) [][]string {
+	var config struct {
+		References []struct {
+			Path string `json:"path"`
+		} `json:"references"`
+	}
+	output, err := j.exec(ctx, append([]string{"--showConfig"}, project...)...)
+	if err != nil || jsondoc.Unmarshal(output.Stdout, &config) != nil {
+		return nil
+	}
+	var projects [][]string
+	for _, reference := range config.References {
+		projects = append(projects, []string{"-p", j.absolute(reference.Path)})
+	}
+	return projects
+}
+
+// readTypeScript reads "path(line,column): error TS1: text", and the list of files.
+func (j *Job) readTypeScript(output string, seen map[string]bool) {
+	for line := range strings.Lines(output) {
+		line = strings.TrimRight(line, "\r\n")
+		place, rest, _ := strings.Cut(line, "): error ")
+		var d Diagnostic
+		open := strings.LastIndexByte(place, '(')
+		if _, err := fmt.Sscanf(place[open+1:], "%d,%d", &d.Line, &d.Character); err == nil && open > 0 && rest != "" {
+			d.File, d.Severity = j.absolute(place[:open]), Error
+			d.Code, d.Message, _ = strings.Cut(rest, ": ")
+			j.Diagnostics = append(j.Diagnostics, d)
+		} else if strings.HasPrefix(line, " ") && len(j.Diagnostics) > 0 {
+			j.Diagnostics[len(j.Diagnostics)-1].Message += "\n" + strings.TrimSpace(line)
+		} else {
+			seen[j.absolute(line)] = true
+		}
+	}
+}

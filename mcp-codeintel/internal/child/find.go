@@ -1,0 +1,31 @@
+package child
+
+import (
+	"os/exec"
+	"path/filepath"
+
+	"omx/mcp-codeintel/internal/workspace"
+)
+
+// The folders in which a project keeps programs of its own.
+const (
+	NodeFolder   = "node_modules/.bin"
+	PythonFolder = ".venv/bin"
+)
+
+// Find looks for a program in projectFolder, if that is not empty, from dir up to
+// top, and then on PATH.
+func Find(name, dir, top, projectFolder string) (string, bool) {
+	if projectFolder != "" {
+		if holder, ok := workspace.Nearest(dir, top, filepath.Join(projectFolder, name)); ok {
+			if path, err := exec.LookPath(filepath.Join(holder, projectFolder, name)); err == nil {
+				return path, true
+			}
+		}
+	}
+	path, err := exec.LookPath(name)
+	return path, err == nil
+}
+
+// FindPython returns the interpreter that knows the project's packages.
+func FindPython(dir, top string) (string, bool) { return Find("python3", dir, top, PythonFolder) }

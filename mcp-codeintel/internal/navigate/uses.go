@@ -1,0 +1,118 @@
+package navigate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"omx/mcp-codeintel/internal/index"
+	"omx/mcp-codeintel/internal/lsp"
+	"omx/mcp-codeintel/internal/symbols"
+	"omx/shared/fault"
+)
+
+// Origin says where an answer comes from. Every reply has one.
+type Origin struct {
+	Backend string `json:"backend"`
+	Exact   bool   `json:"exact"`
+	Note    string `json:"note,omitempty"`
+}
+
+// Places is the answer to a question about where a symbol is used.
+type Places struct {
+	Locations []lsp.Location // in order of file and position
+	Origin
+}
+
+// everywhere asks the server a question whose answer may lie in any file.
+func (n *Navigator) everywhere(ctx context.Context, t Target, ask func(*lsp.Server) ([]lsp.Location, error)) (Places, error) {
+	var places Places
+	err := n.Pool.With(ctx, n.Workspace, n.Config, t.File.Path, func(server *lsp.Server) error {
+		doubt, err := server.Cover(ctx, n.Workspace, t.File, t.Word)
+		if err != nil {
+			return err
+		}
+		places.Origin = Origin{server.Spec.Name, doubt == "", doubt}
+		places.Locations, err = ask(server)
+		return err
+	})
+	places.Locations = inOrder(places.Locations)
+	return places, err
+}
+
+// inOrder also drops what a server's index remembers of deleted files.
+func inOrder(locations []lsp.Location) []lsp.Location {
+	slices.SortFunc(locations, func(a, b lsp.Location) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Position.Line, b.Position.Line), cmp.Compare(a.Position.Character, b.Position.Character))
+	})
+	lastPath, isGone := "", false
+	return slices.DeleteFunc(slices.Compact(locations), func(l lsp.Location) bool {
+		if l.Path != lastPath {
+			_, err := os.Stat(l.Path)
+			lastPath, isGone = l.Path, err != nil
+		}
+		return isGone
+	})
+}
+
+// References finds the uses of t.
+func (n *Navigator) References(ctx context.Context, t Target, withDeclaration bool) (Places, error) {
+	places, err := n.everywhere(ctx, t, func(server *lsp.Server) ([]lsp.Location, error) {
+		locations, err := server.References(ctx, t.File, t.Offset, withDeclaration)
+		if err != nil || len(locations) > 0 {
+			return locations, err
+		}
+		// "Unused" and "unknown to the server" must not look alike.
+		if known, err := server.References(ctx, t.File, t.Offset, true); err != nil || len(known) > 0 {
+			return nil, err
+		}
+		return nil, fmt.Errorf("%s does not know this symbol", server.Spec.Name)
+	})
+	if !canFallBack(err) {
+		return places, err
+	}
+	places = Places{Origin: Origin{Backend: "identifiers", Note: "approximate, by name outside comments and strings: " + err.Error()}}
+	language := family(t.File.Path)
+	found, unread, err := index.FindUses(ctx, n.Workspace, n.Workspace.RootOf(t.File.Path), t.Word,
+		func(path string) bool { return family(path) == language })
+	if !slices.ContainsFunc(found, func(u index.Uses) bool { return u.File.Path == t.File.Path }) { // git ignores it
+		found = append(found, index.Uses{File: t.File, Offsets: t.File.Uses(t.Word)})
+	}
+	for _, uses := range found {
+		declared := map[int]bool{}
+		if !withDeclaration {
+			for _, d := range symbols.Of(uses.File).Definitions {
+				declared[d.Offset] = true
+			}
+		}
+		for _, offset := range uses.Offsets {
+			if !declared[offset] {
+				places.Locations = append(places.Locations, lsp.Location{Path: uses.File.Path, Position: uses.File.Position(offset)})
+			}
+		}
+	}
+	if len(unread) > 0 {
+		places.Note += fmt.Sprintf("; %d files were not read, such as %s", len(unread), unread[0])
+	}
+	return places, err
+}
+
+// canFallBack reports whether an approximate answer should stand in for the
+// server's. One that is merely slow will do better at the next call.
+func canFallBack(err error) bool { return err != nil && fault.CodeOf(err) != lsp.NotReady }
+
+// Implementations finds what implements the interface or method t.
+func (n *Navigator) Implementations(ctx context.Context, t Target) (Places, error) {
+	return n.everywhere(ctx, t, func(server *lsp.Server) ([]lsp.Location, error) {
+		return server.Implementations(ctx, t.File, t.Offset)
+	})
+}
+
+// Callers finds the calls of the function t.
+func (n *Navigator) Callers(ctx context.Context, t Target) (Places, error) {
+	return n.everywhere(ctx, t, func(server *lsp.Server) ([]lsp.Location, error) {
+		return server.Calls(ctx, t.File, t.Offset)
+	})
+}

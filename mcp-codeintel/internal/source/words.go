@@ -1,0 +1,56 @@
+package source
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"omx/shared/outline"
+)
+
+// WordAt returns the identifier that holds offset or ends there, and its start.
+func (f *File) WordAt(offset int) (word string, start int) {
+	start, end := offset, offset
+	for {
+		r, size := utf8.DecodeLastRune(f.Text[:start])
+		if !isWordRune(r) {
+			break
+		}
+		start -= size
+	}
+	for {
+		r, size := utf8.DecodeRune(f.Text[end:])
+		if !isWordRune(r) {
+			break
+		}
+		end += size
+	}
+	return string(f.Text[start:end]), start
+}
+
+// Uses returns the offsets at which word stands whole, outside comments and strings.
+func (f *File) Uses(word string) []int {
+	needle := []byte(word)
+	if len(needle) == 0 || !bytes.Contains(f.Text, needle) {
+		return nil
+	}
+	code := outline.Code(f.Path, f.Text)
+	var offsets []int
+	for from := 0; ; {
+		i := bytes.Index(code[from:], needle)
+		if i < 0 {
+			return offsets
+		}
+		start := from + i
+		from = start + len(needle)
+		before, _ := utf8.DecodeLastRune(code[:start])
+		after, _ := utf8.DecodeRune(code[from:])
+		if !isWordRune(before) && !isWordRune(after) {
+			offsets = append(offsets, start)
+		}
+	}
+}
+
+func isWordRune(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}

@@ -1,0 +1,106 @@
+//go:build cgo
+
+package symbols
+
+import (
+	"strings"
+	"unsafe"
+
+	sitter "github.com/tree-sitter/go-tree-sitter"
+
+	"omx/shared/outline"
+)
+
+func scriptGrammar(language func() unsafe.Pointer) *grammar {
+	return &grammar{
+		language: language,
+		define:   defineScript,
+		closures: []string{
+			"arrow_function", "function_expression", "generator_function", "class_static_block",
+			"for_statement", "for_in_statement", "type_parameters", "import_statement",
+		},
+		localWords: []string{"function", "class", "=>", ") {", "){", "):"},
+	}
+}
+
+func defineScript(w *treeWalker, node *sitter.Node, nodeType string, in scope) []named {
+	switch nodeType {
+	case "function_declaration", "generator_function_declaration", "function_signature":
+		return field(node, "name", outline.Function)
+	case "class_declaration", "abstract_class_declaration", "class":
+		if name := node.ChildByFieldName("name"); name != nil && w.text(name) != in.path {
+			return field(node, "name", outline.Class)
+		}
+	case "interface_declaration":
+		return field(node, "name", outline.Interface)
+	case "enum_declaration":
+		return field(node, "name", outline.Enum)
+	case "type_alias_declaration":
+		return field(node, "name", outline.Type)
+	case "internal_module", "module":
+		return field(node, "name", outline.Module)
+	case "method_definition":
+		return field(node, "name", outline.Method)
+	case "method_signature", "abstract_method_signature":
+		if !in.local {
+			return field(node, "name", outline.Function)
+		}
+	case "property_signature", "enum_assignment":
+		if in.kind.HasMembers() || in.kind == outline.Type {
+			return field(node, "name", outline.Property)
+		}
+	case "property_identifier":
+		if in.kind == outline.Enum {
+			return []named{{kind: outline.Property, name: node}}
+		}
+	case "public_field_definition":
+		return []named{w.bound(node.ChildByFieldName("name"), node.ChildByFieldName("value"))}
+	case "field_definition":
+		return []named{w.bound(node.ChildByFieldName("property"), node.ChildByFieldName("value"))}
+	case "variable_declarator":
+		name := node.ChildByFieldName("name")
+		if w.typeOf(name) != "identifier" {
+			return w.targets(nil, name)
+		}
+		return []named{w.bound(name, node.ChildByFieldName("value"))}
+	case "pair":
+		key := node.ChildByFieldName("key")
+		n := w.bound(key, node.ChildByFieldName("value"))
+		if in.kind == outline.Variable && n.kind == outline.Function && w.typeOf(key) == "property_identifier" {
+			n.kind = outline.Method
+			return []named{n}
+		}
+	case "assignment_expression":
+		return w.assignedFunction(node, in)
+	}
+	return nil
+}
+
+// bound describes a name by the value that it is given.
+func (w *treeWalker) bound(name, value *sitter.Node) named {
+	switch w.typeOf(value) {
+	case "arrow_function", "function_expression", "generator_function":
+		return named{kind: outline.Function, name: name, body: value.ChildByFieldName("body")}
+	case "class":
+		return named{kind: outline.Class, name: name, body: value.ChildByFieldName("body")}
+	default:
+		return named{kind: outline.Variable, name: name}
+	}
+}
+
+// assignedFunction recognises "A.prototype.b = function" and "exports.b = function".
+func (w *treeWalker) assignedFunction(node *sitter.Node, in scope) []named {
+	left := node.ChildByFieldName("left")
+	if in.kind != "" || w.typeOf(left) != "member_expression" {
+		return nil
+	}
+	n := w.bound(left.ChildByFieldName("property"), node.ChildByFieldName("right"))
+	owner, isMethod := strings.CutSuffix(w.text(left.ChildByFieldName("object")), ".prototype")
+	if n.kind == outline.Variable || strings.ContainsAny(owner, "([\n") {
+		return nil
+	}
+	if n.container = owner; isMethod {
+		n.kind = outline.Method
+	}
+	return []named{n}
+}

@@ -1,0 +1,244 @@
+//go:build cgo
+
+package symbols
+
+import (
+	"unsafe"
+
+	kotlin "github.com/tree-sitter-grammars/tree-sitter-kotlin/bindings/go"
+	sitter "github.com/tree-sitter/go-tree-sitter"
+	c "github.com/tree-sitter/tree-sitter-c/bindings/go"
+	cpp "github.com/tree-sitter/tree-sitter-cpp/bindings/go"
+	java "github.com/tree-sitter/tree-sitter-java/bindings/go"
+	javascript "github.com/tree-sitter/tree-sitter-javascript/bindings/go"
+	php "github.com/tree-sitter/tree-sitter-php/bindings/go"
+	python "github.com/tree-sitter/tree-sitter-python/bindings/go"
+	ruby "github.com/tree-sitter/tree-sitter-ruby/bindings/go"
+	rust "github.com/tree-sitter/tree-sitter-rust/bindings/go"
+	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
+
+	"omx/shared/outline"
+)
+
+// grammar says which nodes of one language are definitions.
+type grammar struct {
+	language   func() unsafe.Pointer
+	define     func(w *treeWalker, node *sitter.Node, nodeType string, in scope) []named
+	closures   []string // the types of node that hold local code without defining a name
+	localWords []string // a definition in local code contains one of these
+	indented   bool     // no brace ends a head or a body
+}
+
+func grammarOf(language string) *grammar {
+	switch language {
+	case "typescript":
+		return scriptGrammar(typescript.LanguageTypescript)
+	case "tsx":
+		return scriptGrammar(typescript.LanguageTSX)
+	case "javascript":
+		return scriptGrammar(javascript.Language)
+	case "python":
+		return &grammar{python.Language, definePython, []string{"call", "string"}, []string{"def", "class"}, true}
+	case "rust":
+		return &grammar{rust.Language, defineRust, []string{"token_tree"}, []string{"fn ", "struct ", "enum ", "trait "}, false}
+	case "java":
+		return &grammar{java.Language, defineJava, []string{"block"}, []string{"class ", "record "}, false}
+	case "c":
+		return &grammar{c.Language, defineC, cClosures(), nil, false}
+	case "cpp":
+		return &grammar{cpp.Language, defineC, cClosures(), nil, false}
+	case "ruby":
+		return &grammar{ruby.Language, defineRuby, nil, []string{"def ", "class "}, true}
+	case "php":
+		return &grammar{php.LanguagePHP, definePHP, nil, []string{"function "}, false}
+	case "kotlin":
+		return &grammar{kotlin.Language, defineKotlin, []string{"block", "lambda_literal"}, []string{"fun ", "class "}, false}
+	default:
+		return nil
+	}
+}
+
+func definePython(w *treeWalker, node *sitter.Node, nodeType string, in scope) []named {
+	switch nodeType {
+	case "function_definition":
+		return field(node, "name", outline.Function)
+	case "class_definition":
+		return field(node, "name", outline.Class)
+	case "type_alias_statement":
+		name := node.ChildByFieldName("left")
+		for name != nil && w.typeOf(name) != "identifier" {
+			if w.typeOf(name) != "type" && w.typeOf(name) != "generic_type" {
+				return nil // type(x).y = z
+			}
+			name = name.NamedChild(0)
+		}
+		return []named{{kind: outline.Type, name: name}}
+	case "assignment":
+		var all []named
+		for ; !in.local && w.typeOf(node) == "assignment"; node = node.ChildByFieldName("right") {
+			all = w.targets(all, node.ChildByFieldName("left"))
+		}
+		return all
+	default:
+		return nil
+	}
+}
+
+// targets adds the variables that an assignment's left side binds.
+func (w *treeWalker) targets(all []named, left *sitter.Node) []named {
+	switch w.typeOf(left) {
+	case "identifier", "shorthand_property_identifier_pattern":
+		return append(all, named{kind: outline.Variable, name: left})
+	case "pair_pattern":
+		return w.targets(all, left.ChildByFieldName("value"))
+	case "pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "object_pattern", "array_pattern", "rest_pattern":
+		for i := range left.NamedChildCount() {
+			all = w.targets(all, left.NamedChild(i))
+		}
+	}
+	return all
+}
+
+func defineRust(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
+	switch nodeType {
+	case "function_item", "function_signature_item":
+		return field(node, "name", outline.Function)
+	case "macro_definition":
+		return []named{{kind: outline.Function, name: node.ChildByFieldName("name"), body: w.child(node, "{", "(", "[")}}
+	case "struct_item", "union_item":
+		return field(node, "name", outline.Struct)
+	case "enum_item":
+		return field(node, "name", outline.Enum)
+	case "trait_item":
+		return field(node, "name", outline.Trait)
+	case "type_item", "associated_type":
+		return field(node, "name", outline.Type)
+	case "mod_item":
+		return field(node, "name", outline.Module)
+	case "const_item", "static_item":
+		return field(node, "name", outline.Variable)
+	case "field_declaration", "enum_variant":
+		return field(node, "name", outline.Property)
+	case "impl_item":
+		name := node
+		for next := node.ChildByFieldName("type"); next != nil; {
+			if name, next = next, next.ChildByFieldName("type"); next == nil {
+				next = name.ChildByFieldName("name")
+			}
+		}
+		return []named{{kind: outline.Impl, name: name}}
+	default:
+		return nil
+	}
+}
+
+func defineJava(_ *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
+	switch nodeType {
+	case "class_declaration", "record_declaration":
+		return field(node, "name", outline.Class)
+	case "interface_declaration", "annotation_type_declaration":
+		return field(node, "name", outline.Interface)
+	case "enum_declaration":
+		return field(node, "name", outline.Enum)
+	case "method_declaration", "constructor_declaration", "compact_constructor_declaration", "annotation_type_element_declaration":
+		return field(node, "name", outline.Function)
+	case "enum_constant":
+		return field(node, "name", outline.Property)
+	case "field_declaration", "constant_declaration":
+		var all []named
+		for _, declarator := range fields(node, "declarator") {
+			all = append(all, field(&declarator, "name", outline.Property)...)
+		}
+		return all
+	default:
+		return nil
+	}
+}
+
+func defineRuby(w *treeWalker, node *sitter.Node, nodeType string, in scope) []named {
+	kind := outline.Class
+	switch nodeType {
+	case "method", "singleton_method":
+		if in.kind == outline.Module {
+			return field(node, "name", outline.Method)
+		}
+		return field(node, "name", outline.Function)
+	case "assignment":
+		if w.typeOf(node.ChildByFieldName("left")) == "constant" {
+			return field(node, "left", outline.Variable)
+		}
+		return nil
+	case "module":
+		kind = outline.Module
+		fallthrough
+	case "class":
+		return []named{w.unqualify(named{kind: kind, name: node.ChildByFieldName("name")})}
+	default:
+		return nil
+	}
+}
+
+func definePHP(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
+	switch nodeType {
+	case "function_definition", "method_declaration":
+		return field(node, "name", outline.Function)
+	case "class_declaration":
+		return field(node, "name", outline.Class)
+	case "interface_declaration":
+		return field(node, "name", outline.Interface)
+	case "trait_declaration":
+		return field(node, "name", outline.Trait)
+	case "enum_declaration":
+		return field(node, "name", outline.Enum)
+	case "namespace_definition":
+		return field(node, "name", outline.Module)
+	case "enum_case":
+		return field(node, "name", outline.Property)
+	case "const_declaration", "property_declaration":
+		var all []named
+		for i := range node.NamedChildCount() {
+			element := node.NamedChild(i)
+			if w.typeOf(element) == "property_element" {
+				element = w.child(element, "variable_name")
+			} else if w.typeOf(element) != "const_element" {
+				continue
+			}
+			if element != nil {
+				all = append(all, named{kind: outline.Variable, name: w.child(element, "name")})
+			}
+		}
+		return all
+	default:
+		return nil
+	}
+}
+
+func defineKotlin(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
+	n := named{kind: outline.Class}
+	switch nodeType {
+	case "class_declaration", "object_declaration", "companion_object":
+		if n.body = w.child(node, "class_body", "enum_class_body"); w.typeOf(n.body) == "enum_class_body" {
+			n.kind = outline.Enum
+		} else if w.child(node, "interface") != nil {
+			n.kind = outline.Interface
+		}
+	case "function_declaration":
+		n.kind, n.body = outline.Function, w.child(node, "function_body")
+	case "type_alias":
+		n.kind = outline.Type
+	case "enum_entry":
+		n.kind = outline.Property
+	case "class_parameter":
+		if n.kind = outline.Property; w.child(node, "val", "var") == nil {
+			return nil
+		}
+	case "property_declaration":
+		if n.kind, node = outline.Variable, w.child(node, "variable_declaration"); node == nil {
+			return nil
+		}
+	default:
+		return nil
+	}
+	n.name = w.child(node, "identifier")
+	return []named{n}
+}
