@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"omx/shared/eventlog"
@@ -25,6 +26,14 @@ func NewLease(owner, id string, until time.Time) Lease {
 func (l Lease) Live(now time.Time) bool {
 	until, err := time.Parse(time.RFC3339, l.LeasedUntil)
 	return err == nil && now.Before(until)
+}
+
+// expiry says why a lease is not live. Only an imported one can have an end that is no time.
+func (l Lease) expiry() string {
+	if _, err := time.Parse(time.RFC3339, l.LeasedUntil); err != nil {
+		return fmt.Sprintf("its end, %.80q, is not an RFC 3339 time", l.LeasedUntil)
+	}
+	return "it expired at " + l.LeasedUntil
 }
 
 func (l Lease) check(now time.Time) error {
@@ -57,7 +66,7 @@ func (s *State) CheckFence(fence Fence, now time.Time) error {
 		return err
 	}
 	if lease := s.Lease(); !lease.Live(now) {
-		return Refuse("lease %q expired at %s; acquire a new one", lease.LeaseID, lease.LeasedUntil)
+		return Refuse("lease %q is stale: %s; acquire a new one", lease.LeaseID, lease.expiry())
 	}
 	return nil
 }

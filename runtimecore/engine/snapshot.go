@@ -57,7 +57,7 @@ func (s *State) Snapshot(now time.Time) Snapshot {
 		snapshot.Authority = Authority{Owner: &lease.Owner, LeaseID: &lease.LeaseID, LeasedUntil: &lease.LeasedUntil}
 		if !lease.Live(now) {
 			snapshot.Authority.Stale = true
-			snapshot.Authority.StaleReason = new("the lease expired at " + lease.LeasedUntil)
+			snapshot.Authority.StaleReason = new(lease.expiry())
 		}
 	}
 	return snapshot
@@ -69,7 +69,7 @@ func (s *State) Readiness(now time.Time) Readiness {
 	if lease := s.Lease(); lease == (Lease{}) {
 		reasons = append(reasons, "authority lease not acquired")
 	} else if !lease.Live(now) {
-		reasons = append(reasons, "authority lease is stale: it expired at "+lease.LeasedUntil)
+		reasons = append(reasons, "authority lease is stale: "+lease.expiry())
 	}
 	for _, worker := range s.workers.All() {
 		if worker.State == Stalled {

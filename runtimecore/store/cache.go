@@ -161,6 +161,7 @@ func writeChanges[S any](out *bolt.Tx, tx *Tx[S]) error {
 	if err != nil {
 		return err
 	}
+	rows.FillPercent = 0.8 // a rebuild inserts in order, and would leave pages half empty
 	for _, row := range changes {
 		if row.Value == nil {
 			err = rows.Delete([]byte(row.Key))

@@ -85,9 +85,11 @@ func (s *Store[S]) Verify() (*Tx[S], Report, error) {
 	if err != nil {
 		return tx, report, err
 	}
-	report.Torn = s.log.IsTorn()
+	var midLine bool
+	report.Torn, midLine = s.log.Torn()
 	if tx.Loss != nil {
-		if !report.Torn || !tx.Loss.lastOnly {
+		// A cut inside a line is what a failing disk leaves; whole lines were removed.
+		if !midLine || !tx.Loss.lastOnly {
 			return tx, report, s.lossError(*tx.Loss)
 		}
 		report.Losses = append(report.Losses, *tx.Loss)

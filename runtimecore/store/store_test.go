@@ -144,7 +144,9 @@ func TestACutAtAnyByteOfTheLastUpdateLeavesNoHalf(t *testing.T) {
 		f.write("events.jsonl", log[:end])
 		f.write("events.checkpoint", checkpoint)
 		f.write("events.cache", cache)
-		f.want(15)
+		if log[end-1] != '\n' {
+			f.want(15)
+		}
 		f.must(f.claim("last"))
 		if report := f.want(16); len(report.Losses) != 1 || report.Torn {
 			t.Fatalf("cut at %d: got %+v, want the loss on record", end, report)
@@ -154,9 +156,11 @@ func TestACutAtAnyByteOfTheLastUpdateLeavesNoHalf(t *testing.T) {
 
 func TestALostTailShowsAgainstTheCheckpoint(t *testing.T) {
 	f := newFixture(t, 5)
-	f.dropLines(2)
-	_, _, err := f.Verify()
-	wantDamage(t, err, 9)
+	for range 2 {
+		f.dropLines(1)
+		_, _, err := f.Verify()
+		wantDamage(t, err, 9)
+	}
 	f.dropLines(2)
 	wantDamage(t, f.claim("more"), 7)
 	f.must(f.dir.Remove("events.checkpoint"))

@@ -34,8 +34,8 @@ func TestAGroupCutAtAnyByteIsWholeOrAbsent(t *testing.T) {
 	for end := start + 1; end < len(whole)-1; end++ {
 		s.overwrite(whole[:end])
 		s.want("one")
-		if !s.IsTorn() {
-			t.Fatalf("cut at %d: not reported as torn", end)
+		if torn, midLine := s.Torn(); !torn || midLine == (whole[end-1] == '\n') {
+			t.Fatalf("cut at %d: got torn %t, in mid-line %t", end, torn, midLine)
 		}
 		if err := s.add("two"); err != nil {
 			t.Fatal(err)

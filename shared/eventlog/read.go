@@ -91,7 +91,7 @@ type heldRecord struct {
 
 // scan visits the records of one file from the offset of at, which is trusted.
 func (l *Log) scan(file *os.File, at Position, visit func(Record, []byte) error) (Position, error) {
-	var group []heldRecord
+	var group []*heldRecord
 	last := at
 	lines := linesFrom(file, at.Offset)
 	for offset := at.Offset; lines.Scan(); {
@@ -114,17 +114,20 @@ func (l *Log) scan(file *os.File, at Position, visit func(Record, []byte) error)
 		last = record.Position
 		if record.more {
 			record.Data = bytes.Clone(record.Data)
-			group = append(group, heldRecord{record, bytes.Clone(line)})
+			group = append(group, &heldRecord{record, bytes.Clone(line)})
 			continue
 		}
-		group = append(group, heldRecord{record, line})
 		for _, held := range group {
 			if err := visit(held.Record, held.line); err != nil {
 				return at, err
 			}
 			at = held.Position
 		}
-		group = group[:0]
+		group = nil
+		if err := visit(record, line); err != nil {
+			return at, err
+		}
+		at = record.Position
 	}
 	if err := lines.Err(); err != nil {
 		return at, l.damage(last.Seq+1, err)
@@ -137,6 +140,25 @@ func linesFrom(file *os.File, offset int64) *bufio.Scanner {
 	lines.Buffer(make([]byte, 32<<10), MaxRecord)
 	lines.Split(wholeLines)
 	return lines
+}
+
+// Torn reports whether the stream ends in an unfinished line or group, and
+// whether it ends in the middle of a line.
+func (l *Log) Torn() (torn, midLine bool) {
+	file, err := l.dir.OpenFile(l.name, os.O_RDONLY, 0)
+	if err != nil {
+		return false, false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return false, false
+	}
+	if head, _, err := lastWhole(file, info.Size()); err != nil || head.Offset == info.Size() {
+		return false, false
+	}
+	line, _, _ := lineBefore(file, info.Size())
+	return true, !hasNewline(line)
 }
 
 func follows(record Record, before Position) error {

@@ -104,6 +104,9 @@ func decode(line []byte) (Record, error) {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf")))
 	fields := cutter{rest: line}
 	if version := fields.next(`{"v":`, ','); !fields.failed && string(version) != formatVersion {
+		if number, _ := strconv.Atoi(string(version)); number <= 0 {
+			return Record{}, errNotRecord
+		}
 		return Record{}, errNewer
 	}
 	seq := fields.next(`"seq":`, ',')

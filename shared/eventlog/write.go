@@ -155,19 +155,4 @@ func (tx *Tx) setAside(torn io.Reader) error {
 	return errors.Join(err, file.Sync(), file.Close(), tx.Dir.SyncDir(path.Dir(tx.name)))
 }
 
-// IsTorn reports whether the stream ends in an unfinished line or group.
-func (l *Log) IsTorn() bool {
-	file, err := l.dir.OpenFile(l.name, os.O_RDONLY, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return false
-	}
-	head, _, err := lastWhole(file, info.Size())
-	return err == nil && head.Offset < info.Size()
-}
-
 const tornSuffix = ".torn"

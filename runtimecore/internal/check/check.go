@@ -7,10 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
+	"slices"
 	"time"
 
 	"omx/shared/codex"
 	"omx/shared/proc"
+	"omx/shared/project"
 	"omx/shared/rules"
 )
 
@@ -41,8 +44,12 @@ func Allowed(ctx context.Context, dir string, commands []string) error {
 	if !codex.IsCaller() {
 		return nil
 	}
+	here, err := project.RealPath(".")
+	if err != nil {
+		return err
+	}
 	for _, command := range commands {
-		for _, folder := range []string{dir, ""} {
+		for _, folder := range slices.Compact([]string{dir, here}) {
 			if err := rules.CheckScript(ctx, folder, command); err != nil {
 				return fmt.Errorf("no check was run: %w", err)
 			}
@@ -65,7 +72,7 @@ func Run(ctx context.Context, dir, command string, timeout time.Duration) (resul
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, both, both
 
 	start := time.Now()
-	err = cmd.Run()
+	err = runTied(cmd)
 	if ctx.Err() != nil {
 		return Result{}, "", errors.New("interrupted; nothing was recorded")
 	}
@@ -83,4 +90,16 @@ func Run(ctx context.Context, dir, command string, timeout time.Duration) (resul
 		digest = digestOf(ctx, dir, kept.bytes())
 	}
 	return result, digest, nil
+}
+
+// runTied runs cmd so that, where the system allows, it does not outlive us.
+func runTied(cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if lifeline := proc.NewLifeline(); lifeline != nil {
+		lifeline.Tie(cmd.Process.Pid)
+		defer lifeline.Release()
+	}
+	return cmd.Wait()
 }

@@ -90,6 +90,10 @@ func (v goalView) text(full bool) string {
 		for _, result := range v.LastRun.Results {
 			line("  "+result.Ending(), result.Command)
 		}
+	} else if v.Open() && !v.Regressed() && v.RanItsChecks() {
+		for _, result := range v.LastRun.Failures() {
+			line("failed last time ("+result.Ending()+")", result.Command)
+		}
 	}
 	return out.String()
 }

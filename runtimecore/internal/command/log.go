@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"regexp"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,7 +16,7 @@ import (
 	"omx/shared/page"
 )
 
-const logLineBytes = 300
+const logLineBytes = 600
 
 func logFlags() []cli.Flag {
 	return []cli.Flag{
@@ -64,8 +65,10 @@ func printLog(c *cli.Context, read func(visit func(store.Entry)) error) error {
 		}{total, events})
 	}
 	out := bufio.NewWriter(os.Stdout)
+	hashes := regexp.MustCompile(`((?:_hash|"tree)":"[0-9a-f]{12})[0-9a-f]{52}"`)
 	for _, event := range events {
-		fmt.Fprintf(out, "%d %s %s %s\n", event.Seq, event.Time, event.Name, page.Line(string(event.Fields), logLineBytes))
+		fields := hashes.ReplaceAllString(string(event.Fields), `$1…"`)
+		fmt.Fprintf(out, "%d %s %s %s\n", event.Seq, event.Time, event.Name, page.Line(fields, logLineBytes))
 	}
 	if total > len(events) {
 		fmt.Fprintf(out, "%d of %d events shown; --limit 0 shows all\n", len(events), total)

@@ -37,7 +37,7 @@ func ClaimOf(g Goal, tree func() (string, error)) (Claim, error) {
 		return Claim{Unverified, "imported from upstream, where no check was run"}, nil
 	case len(g.Checks) == 0:
 		return Claim{Unverified, "it has no checks"}, nil
-	case !g.ranItsChecks():
+	case !g.RanItsChecks():
 		return Claim{Unverified, "its checks were amended, and have not run since"}, nil
 	}
 	now, err := tree()

@@ -99,10 +99,11 @@ func (g Goal) Open() bool { return g.Status != Abandoned && (g.Status != Complet
 
 // Regressed reports whether the goal is complete, and its checks have failed since.
 func (g Goal) Regressed() bool {
-	return g.Status == Complete && g.ranItsChecks() && len(g.LastRun.Failures()) > 0
+	return g.Status == Complete && g.RanItsChecks() && len(g.LastRun.Failures()) > 0
 }
 
-func (g Goal) ranItsChecks() bool { return g.LastRun != nil && g.LastRun.ChecksHash == g.ChecksHash }
+// RanItsChecks reports whether LastRun is a run of the checks that the goal has now.
+func (g Goal) RanItsChecks() bool { return g.LastRun != nil && g.LastRun.ChecksHash == g.ChecksHash }
 
 // hashChecks returns the SHA-256 of the checks as a compact JSON array.
 func hashChecks(checks []string) string {
