@@ -63,7 +63,7 @@ func (r *run) printJSON(a answer) error {
 		Mode:     r.source.mode,
 		Status:   "ok",
 		ExitCode: r.result.Code,
-		Summary:  a.digest.Summary,
+		Summary:  strings.TrimSuffix(a.digest.Summary+"\n"+r.ending, "\n"),
 		Errors:   a.digest.Failures,
 		Warnings: a.digest.Warnings,
 		Evidence: jsonEvidence{

@@ -3,12 +3,14 @@ package command
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"omx/shared/cliapp"
 	"omx/sparkshell/internal/digest"
+	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/pane"
 	"omx/sparkshell/internal/runner"
 )
@@ -17,6 +19,9 @@ const (
 	defaultTailLines = 200
 	minTailLines     = 100
 	maxTailLines     = 1000
+
+	endingLines = 5
+	endingWidth = 160
 )
 
 // paneView is the part of a tmux pane that was asked for.
@@ -60,6 +65,29 @@ func (v *paneView) first() int {
 		return max(v.look.Seen, v.tailStart())
 	}
 	return v.tailStart()
+}
+
+// ending returns a bullet of about room bytes with the pane's last lines, or ""
+// if the digest has them. They tell whether its program is busy, done or asking.
+func (v *paneView) ending(digestText string, room int) string {
+	var last []string
+	quoted := true
+	for _, line := range slices.Backward(v.look.Lines[v.first():]) {
+		line = logline.Clip(logline.Clean(strings.TrimSpace(line)), min(endingWidth, room))
+		if line == "" {
+			continue
+		}
+		if room -= len(line); room < 0 || len(last) == endingLines {
+			break
+		}
+		last = append(last, line)
+		quoted = quoted && strings.Contains(digestText, " "+line+"\n")
+	}
+	if quoted {
+		return ""
+	}
+	slices.Reverse(last)
+	return "pane ends:\n" + strings.Join(last, "\n")
 }
 
 // finish follows the printing: it remembers the look, and says what the output cannot.

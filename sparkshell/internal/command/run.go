@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -28,6 +29,8 @@ type run struct {
 	stdout  meter
 	output  *capture.Capture
 	result  runner.Result
+	// ending is a bullet that follows the note in the digest of a pane.
+	ending string
 }
 
 // answer is what a run prints.
@@ -131,6 +134,9 @@ func (r *run) decide() answer {
 	}
 
 	promised := r.note()
+	if r.source.pane != nil {
+		r.ending = r.source.pane.ending(a.digest.Text, r.digestBudget()/8)
+	}
 	log.Keep()
 	log.Close()
 	if note := r.note(); note != promised {
@@ -149,8 +155,16 @@ func notice(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, "sparkshell: "+format+"\n", args...)
 }
 
-// note tells the reader of a digest how to get the rest of the output.
+// note is what stands under a digest's headline.
 func (r *run) note() string {
+	if r.ending == "" {
+		return r.whereKept()
+	}
+	return r.whereKept() + "\n  - " + strings.ReplaceAll(r.ending, "\n", "\n    ")
+}
+
+// whereKept tells the reader of a digest how to get the rest of the output.
+func (r *run) whereKept() string {
 	log := r.output.Log()
 	lines := fmt.Sprintf("%d lines", r.output.Lines())
 	if r.output.Lines() == 1 {
