@@ -73,6 +73,16 @@ func TestTheHookDoesNotUseARuleOverTheWrapper(t *testing.T) {
 	}
 }
 
+func TestTheHookLeavesACommandAloneWhereTheWrapperIsHidden(t *testing.T) {
+	model := codextest.NewModel(t, codextest.Direct.Shell("make test"))
+	env := installed(t, model, "--only", "sparkshell")
+	withRuledMake(env)
+	trustHooks(t, env)
+	env.Run("codex", "exec", "-m", string(codextest.Direct), "-c", `default_permissions="narrow"`,
+		"-c", fmt.Sprintf(`permissions.narrow.filesystem={":root"="read",%q="deny"}`, binDir), "Go ahead.")
+	wantAll(t, "the output", model.Outputs()[0], "exited with code 0", "compiling unit 1\n")
+}
+
 func TestATypedWrapperKeepsToTheRules(t *testing.T) {
 	codextest.InBothModes(t, func(t *testing.T, mode codextest.Mode) {
 		refused := []string{

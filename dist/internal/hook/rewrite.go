@@ -18,6 +18,7 @@ import (
 	"omx/shared/codex"
 	"omx/shared/jsondoc"
 	"omx/shared/proc"
+	"omx/shared/project"
 	"omx/shared/rules"
 	"omx/shared/shell"
 )
@@ -25,14 +26,18 @@ import (
 const (
 	shellTool      = "Bash"
 	wrapperProduct = "sparkshell"
+	maxCommand     = 8 << 10
 	rulesDeadline  = 5 * time.Second
 )
 
 // rewrite puts sparkshell in front of a known runner, if that changes nothing but the output.
 func rewrite(ctx context.Context, e event) (reply, error) {
 	script := strings.Trim(e.Input.Command, " \t\n")
+	if e.Tool != shellTool || runtime.GOOS == "windows" || len(script) > maxCommand {
+		return reply{}, nil
+	}
 	argv, err := shell.Simple(script)
-	if e.Tool != shellTool || runtime.GOOS == "windows" || err != nil || !runners.Recognises(e.Dir, argv) {
+	if err != nil || !runners.Recognises(e.Dir, argv) {
 		return reply{}, nil
 	}
 	p, err := product.Named(wrapperProduct)
@@ -48,6 +53,9 @@ func rewrite(ctx context.Context, e event) (reply, error) {
 	// A comment line before the command, for one, would part it from the wrapper.
 	if reread, err := shell.Simple(rewritten); err != nil || !slices.Equal(reread, wrapped) || isShadowed(e.SessionID, argv[0]) {
 		return reply{}, nil
+	}
+	if hidden, err := isHidden(e, wrapper); hidden || err != nil {
+		return reply{}, err
 	}
 	if ruled, err := isRuled(ctx, e, argv, wrapped); ruled || err != nil {
 		return reply{}, err
@@ -97,6 +105,20 @@ func quotesScript(files []string, script string) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// isHidden reports a permission profile under which the wrapper could not start, or could
+// not read Codex's rules and would refuse.
+func isHidden(e event, wrapper string) (bool, error) {
+	sandbox, err := turnSandbox(e.Transcript)
+	if err != nil {
+		return false, err
+	}
+	home, err := codex.Home()
+	return slices.ContainsFunc([]string{wrapper, home}, func(path string) bool {
+		real, err := project.RealPath(path)
+		return err == nil && !sandbox.CanRead(real)
+	}), err
 }
 
 // isShadowed reports whether the user's profile makes name a function or an alias, as version

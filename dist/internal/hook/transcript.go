@@ -2,28 +2,35 @@ package hook
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"math"
 	"os"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"omx/shared/codex"
 )
 
-const (
-	// lookBack bounds the search. A briefing further back than this is given again.
-	lookBack = 16 << 20
-	window   = 256 << 10
-	overlap  = 128 // longer than any mark
-	maxForks = 16
-)
+const maxForks = 16
 
 // tagInContext returns the tag of the latest briefing that the model still has, or "".
 // Codex writes the rollout out before it calls a hook, so no compaction is missed.
-func tagInContext(rollout string) string {
-	search := backwardSearch{buffer: make([]byte, window+overlap), budget: lookBack}
+func tagInContext(rollout string) (tag string) {
+	var search backwardSearch
 	end := int64(math.MaxInt64)
 	for range maxForks {
-		if tag, settled := search.file(rollout, end); settled {
+		file, err := os.Open(rollout)
+		if err != nil {
+			return ""
+		}
+		settled, err := search.scan(file, end, func(text []byte, _ int64) (found bool) {
+			tag, found = latestMark(text)
+			return found
+		})
+		file.Close()
+		if settled || err != nil {
 			return tag
 		}
 		base := codex.ReadThread(rollout).Base
@@ -32,39 +39,7 @@ func tagInContext(rollout string) string {
 	return ""
 }
 
-type backwardSearch struct {
-	buffer []byte
-	budget int64
-}
-
-// file searches a rollout up to end. It is unsettled if all of that says nothing.
-func (s *backwardSearch) file(path string, end int64) (tag string, settled bool) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", true
-	}
-	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return "", true
-	}
-	end = min(end, size)
-	for stop := end; stop > 0; stop -= window {
-		start := max(0, stop-window)
-		text := s.buffer[:min(end, stop+overlap)-start]
-		s.budget -= stop - start
-		if _, err := file.ReadAt(text, start); err != nil || s.budget < 0 {
-			return "", true
-		}
-		if tag, settled := latestMark(text); settled {
-			return tag, true
-		}
-	}
-	return "", false
-}
-
 // latestMark finds the last briefing, or loss of context, in a stretch of a rollout.
-// Quotes inside a JSON string are escaped, so no output of a tool can look like either.
 func latestMark(text []byte) (tag string, found bool) {
 	for _, loss := range []string{`"type":"compacted"`, `"type":"thread_rolled_back"`} {
 		if after, lost := afterLast(text, loss); lost {
@@ -78,13 +53,34 @@ func latestMark(text []byte) (tag string, found bool) {
 	return "", found
 }
 
-// afterLast searches forwards, which is many times faster than bytes.LastIndex.
-func afterLast(text []byte, mark string) (after []byte, found bool) {
-	for {
-		_, rest, again := bytes.Cut(text, []byte(mark))
-		if !again {
-			return text, found
-		}
-		text, found = rest, true
+// turnSandbox returns the sandbox of a rollout's latest turn, which no event describes.
+// Where the rollout does not say, it restricts nothing.
+func turnSandbox(rollout string) (codex.Sandbox, error) {
+	file, err := os.Open(rollout)
+	if err != nil {
+		return codex.Sandbox{}, nil
 	}
+	defer file.Close()
+	var offset int64
+	found, _ := new(backwardSearch).scan(file, math.MaxInt64, func(text []byte, textEnd int64) bool {
+		after, found := afterLast(text, `"type":"turn_context","payload":`)
+		offset = textEnd - int64(len(after))
+		return found
+	})
+	if !found {
+		return codex.Sandbox{}, nil
+	}
+	var turn struct {
+		Dir     string         `json:"cwd"`
+		Profile jsontext.Value `json:"permission_profile"`
+	}
+	if err := json.UnmarshalDecode(jsontext.NewDecoder(io.NewSectionReader(file, offset, maxEvent)), &turn); err != nil {
+		return codex.Sandbox{}, err
+	}
+	caller, err := codex.CallerFromMeta(fmt.Appendf(nil, `{"codex/sandbox-state":{"permissionProfile":%s}}`, turn.Profile))
+	if err != nil {
+		return codex.Sandbox{}, err
+	}
+	caller.Dir = codex.PathOf(turn.Dir)
+	return caller.Sandbox()
 }
