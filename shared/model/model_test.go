@@ -3,6 +3,7 @@ package model_test
 import (
 	"bufio"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -215,6 +216,27 @@ func TestCodexOffersOnlyTheTool(t *testing.T) {
 	}
 	if ran, _ := filepath.Glob(filepath.Join(env.Home, "ran-*")); ran != nil {
 		t.Errorf("ran: %v", ran)
+	}
+}
+
+func TestCodexRunsNoHookAndTakesTheUsersSettings(t *testing.T) {
+	_, env := connect(t, model.Codex, codextest.NewModel(t))
+	hooks, config := filepath.Join(env.CodexHome, "hooks.json"), filepath.Join(env.CodexHome, "config.toml")
+	const handlers = `"hooks":[{"async":false,"command":"touch $HOME/hooked","timeout":600,"type":"command"}]`
+	env.Write(hooks, `{"hooks":{"SessionStart":[{`+handlers+`}]}}`)
+	trust := fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = \"sha256:%x\"\n",
+		hooks+":session_start:0:0", sha256.Sum256([]byte(`{"event_name":"session_start",`+handlers+`}`)))
+	env.Write(config, "default_permissions = \"repo\"\napproval_policy = \"on-request\"\n"+env.Read(config)+trust+
+		"[permissions.repo.filesystem]\n\":minimal\" = \"read\"\n")
+	hooked := func() bool {
+		_, err := os.Stat(filepath.Join(env.Home, "hooked"))
+		return err == nil
+	}
+	if _, err := choose(t, model.Codex).Ask(t.Context(), question()); err != nil || hooked() {
+		t.Fatalf("the hook ran: %v; error: %v", hooked(), err)
+	}
+	if codextest.Run(t, env, codextest.Direct); !hooked() {
+		t.Error("the hook does not run in an ordinary session either")
 	}
 }
 
