@@ -60,9 +60,16 @@ func (t *Tool) addCommand(commands []*cli.Command, words []string) []*cli.Comman
 		return commands
 	case 1:
 		params := t.params()
-		return append(commands, &cli.Command{
+		command := &cli.Command{
 			Name: words[0], Usage: t.Description, ArgsUsage: argsUsage(params), Flags: flagsOf(params), Action: t.runCommand,
-		})
+		}
+		if t.Name == "" || t.Name == command.Name {
+			return append(commands, command)
+		}
+		// Upstream's command lines also take a tool's full name.
+		byName := *command
+		byName.Name, byName.Hidden = t.Name, true
+		return append(commands, command, &byName)
 	}
 	i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.Name == words[0] })
 	if i < 0 {
