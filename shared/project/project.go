@@ -57,7 +57,15 @@ func (p Project) Open() (*safefile.Dir, error) { return safefile.Open(p.DataPath
 // Create opens .omx for a write, and makes it if need be.
 func (p Project) Create() (*safefile.Dir, error) { return safefile.Create(p.DataPath()) }
 
-func isCheckout(dir string) bool { return exists(filepath.Join(dir, ".git")) }
+// isCheckout passes over the empty .git and .codex folders that Codex's sandbox
+// puts in each writable folder, /tmp included, for as long as a command runs.
+func isCheckout(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err != nil {
+		return false
+	}
+	return !info.IsDir() || exists(filepath.Join(dir, ".git", "HEAD")) || !exists(filepath.Join(dir, ".codex"))
+}
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -23,12 +23,14 @@ func tree(t *testing.T, folders ...string) string {
 }
 
 func TestFind(t *testing.T) {
-	base := tree(t, ".omx", "plain/sub", "repo/.git", "repo/a/b", "repo/app/.omx", "repo/app/src")
+	base := tree(t, ".omx", "plain/sub", "repo/.git", "repo/a/b", "repo/app/.omx", "repo/app/src",
+		"repo/sandboxed/.git", "repo/sandboxed/.codex")
 	for from, want := range map[string]string{
-		"plain/sub":    "plain/sub",
-		"repo/a/b":     "repo",
-		"repo/app/src": "repo/app",
-		"repo/.git":    "repo",
+		"plain/sub":      "plain/sub",
+		"repo/a/b":       "repo",
+		"repo/app/src":   "repo/app",
+		"repo/.git":      "repo",
+		"repo/sandboxed": "repo",
 	} {
 		if got, err := Find(filepath.Join(base, from)); err != nil || got.Root != filepath.Join(base, want) {
 			t.Errorf("from %s: got %s, %v; want %s", from, got.Root, err, want)
