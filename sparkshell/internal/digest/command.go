@@ -110,6 +110,10 @@ func describeScript(script string) command {
 		if len(words) == 0 || isListed("cd export set source . true for do done if then fi", words[0]) {
 			continue
 		}
+		if words[0] == "exit" || words[0] == "false" {
+			// The script decides its own verdict, so what it printed is no answer.
+			return command{name: "script", family: format.Shell}
+		}
 		c := describe(words)
 		if c.answer == excerpt.None {
 			return c
