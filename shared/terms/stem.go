@@ -1,7 +1,6 @@
 package terms
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/blevesearch/snowballstem"
@@ -53,21 +52,22 @@ func Of(text string) []string {
 // Query returns the distinct terms of a question, without words like "the" and
 // "how", unless it has no others.
 func Query(question string) []string {
-	var all, telling []string
-	for start, end := range Words([]byte(question)) {
-		word := question[start:end]
-		term := Stem(word)
-		if !slices.Contains(all, term) {
-			all = append(all, term)
-		}
-		if !IsStopWord(word) && !slices.Contains(telling, term) {
-			telling = append(telling, term)
+	if telling := distinctTerms(question, false); len(telling) > 0 {
+		return telling
+	}
+	return distinctTerms(question, true)
+}
+
+func distinctTerms(text string, withStopWords bool) (list []string) {
+	seen := map[string]bool{}
+	for start, end := range Words([]byte(text)) {
+		word := text[start:end]
+		if term := Stem(word); !seen[term] && (withStopWords || !IsStopWord(word)) {
+			seen[term] = true
+			list = append(list, term)
 		}
 	}
-	if len(telling) == 0 {
-		return all
-	}
-	return telling
+	return list
 }
 
 // IsStopWord reports whether an English word, as written, only holds a sentence together.

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,7 +92,7 @@ func isMeantAsPath(ref reference, quoted bool) bool {
 }
 
 func isFileName(name string) bool {
-	return outline.Language(name) != "" || strings.Contains(".md .toml .yaml .yml ", path.Ext(name)+" ")
+	return outline.Language(name) != "" || slices.Contains([]string{".md", ".toml", ".yaml", ".yml"}, path.Ext(name))
 }
 
 func (r *Repository) locate(written string) (relative string, lines int) {

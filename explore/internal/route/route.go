@@ -106,7 +106,7 @@ func start(ctx context.Context, g *guard.Guard, argv []string) (Output, error) {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"GREP_OPTIONS", "POSIXLY_CORRECT", "BASH_ENV", "ENV"}, name)
 	})
-	err := cmd.Run()
+	err := runTied(cmd)
 	switch {
 	case ctx.Err() != nil:
 		return Output{}, context.Cause(ctx)
@@ -118,6 +118,18 @@ func start(ctx context.Context, g *guard.Guard, argv []string) (Output, error) {
 		return Output{}, fmt.Errorf("%w: %s", ErrCannotStart, strings.TrimSpace(stderr.String()))
 	}
 	return Output{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: code}, nil
+}
+
+// runTied runs cmd so that it ends with us, even if Codex kills this server outright.
+func runTied(cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if lifeline := proc.NewLifeline(); lifeline != nil {
+		lifeline.Tie(cmd.Process.Pid)
+		defer lifeline.Release()
+	}
+	return cmd.Wait()
 }
 
 func findSparkshell(g *guard.Guard) (string, error) {

@@ -93,7 +93,8 @@ func definitionOf(src *source, passage []lineHit) (best *definition) {
 	const longest = 150
 	most := (len(passage) + 2) / 3
 	for i, d := range src.definitions {
-		if d.EndLine-d.Line >= longest || d.Kind == outline.Property {
+		apart := d.EndLine < passage[0].line || d.Line-commentLines > passage[len(passage)-1].line
+		if apart || d.EndLine-d.Line >= longest || d.Kind == outline.Property {
 			continue
 		}
 		held := 0

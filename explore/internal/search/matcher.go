@@ -151,7 +151,7 @@ func (m *matcher) addRunTogether(f *field, word string) (share float64) {
 func abbreviations(stem string) []string {
 	const table = `applic:app argument:arg asynchron:async buffer:buf callback:cb
 		column:col command:cmd config:cfg configur:cfg context:ctx databas:db
-		definit:def delet:del depend:dep destin:dst directori:dir document:doc environ:env error:err
+		delet:del depend:dep destin:dst directori:dir document:doc environ:env error:err
 		extens:ext folder:dir format:fmt function:fn generat:gen librari:lib
 		manag:mgr memori:mem messag:msg modul:mod number:num object:obj oper:op option:opt packag:pkg pointer:ptr
 		refer:ref request:req respons:res sequenc:seq sourc:src statement:stmt string:str synchron:sync system:sys

@@ -8,8 +8,11 @@ import (
 	"omx/shared/terms"
 )
 
-// maxTerms is how many distinct terms of a question count.
-const maxTerms = 64
+// How many distinct terms and symbols of a question count.
+const (
+	maxTerms   = 64
+	maxSymbols = 8
+)
 
 // query is a question, taken apart.
 type query struct {
@@ -37,7 +40,7 @@ func parseQuery(question string) query {
 	for start, end := range terms.Words([]byte(question)) {
 		word := strings.ToLower(question[start:end])
 		stem := terms.Stem(word)
-		if len(q.terms) < maxTerms && slices.Contains(stems, stem) && !q.has(stem) {
+		if len(q.terms) < maxTerms && !q.has(stem) && slices.Contains(stems, stem) {
 			q.terms = append(q.terms, term{word: word, stem: stem, weight: weightOf(stem)})
 		}
 	}
@@ -48,7 +51,7 @@ func parseQuery(question string) query {
 	})
 	q.bare = len(telling) == 1
 	for _, token := range telling {
-		if s, ok := symbolIn(token, q.bare); ok && len(q.symbols) < maxTerms {
+		if s, ok := symbolIn(token, q.bare); ok && len(q.symbols) < maxSymbols && !slices.Contains(q.symbols, s) {
 			q.symbols = append(q.symbols, s)
 		}
 	}
@@ -81,7 +84,7 @@ func isNameRune(r rune) bool {
 // weightOf discounts the words with which people ask about any code at all.
 func weightOf(stem string) float64 {
 	switch stem {
-	case "code", "declar", "defin", "definit", "explain", "find", "function", "happen", "implement", "live", "locat",
+	case "code", "declar", "defin", terms.Stem("definition"), "explain", "find", "function", "happen", "implement", "live", "locat",
 		"logic", "look", "mechan", "show", "support", "tell", "use", "usag", "work":
 		return 0.3
 	}

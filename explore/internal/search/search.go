@@ -16,10 +16,11 @@ import (
 const (
 	// MaxFileSize is the size of the largest file that is searched.
 	MaxFileSize = 2 << 20
-	// shortlistSize is how many files get the second pass.
-	shortlistSize = 60
-	maxHits       = 10
-	quotedHits    = 3
+	// The second pass holds its files in memory, so their number and their words are bounded.
+	shortlistSize  = 60
+	shortlistWords = 1_500_000
+	maxHits        = 10
+	quotedHits     = 3
 )
 
 // Result is a ranking.

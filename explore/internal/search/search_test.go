@@ -52,6 +52,10 @@ func shop() map[string]string {
 		"main.rs":         "fn main() { Loader::new(); Loader::new(); }\n",
 		"retry.py":        "def backoff(attempt):\n    \"\"\"Wait longer after each failed connection.\"\"\"\n",
 		"login.ts":        "// 사용자 인증을 처리한다\nexport function check() {}\n",
+		"model.dart":      "class Invoice {}\n",
+		"view.dart":       "Invoice a = Invoice(); Invoice b = Invoice();\n",
+		"web.ex":          "defmodule Shop.Endpoint do\nend\n",
+		"app.ex":          "defmodule App do\n  Shop.Endpoint.start(Shop.Endpoint)\nend\n",
 		"ratelimiter.js":  "export default 1\n",
 		"notes/carts.txt": "Cart Cart Cart\n",
 	}
@@ -69,6 +73,8 @@ func TestTheRightFileIsFirst(t *testing.T) {
 		"인증 처리는 어디":                      "login.ts:1-2",
 		"rate limiting":                  "ratelimiter.js:1-1",
 		"configuration":                  "cfg/mod.rs:",
+		"Invoice":                        "model.dart:1-1",
+		"Shop.Endpoint":                  "web.ex:1-2",
 		"Loader":                         "cfg/mod.rs:2-2",
 	} {
 		hits := rankIn(t, dir, question).Hits

@@ -9,6 +9,9 @@ import (
 	"omx/shared/walk"
 )
 
+// maxLineHits bounds the occurrences that are kept of one file. Only data has more.
+const maxLineHits = 50_000
+
 // source is a shortlisted file, read closely.
 type source struct {
 	content     []byte
@@ -54,7 +57,7 @@ func (s *searcher) readSource(m *matcher, file string, content []byte) *source {
 	heads := []int{1}
 	var tests outline.Definition
 	inTests := func(line int) bool { return !withTests && tests.Line <= line && line <= tests.EndLine }
-	for _, d := range append(outline.File(file, content), s.reexports(file, src.code)...) {
+	for _, d := range append(outline.File(file, content), s.beyondOutline(file, src.code)...) {
 		if isTest(d) {
 			tests = d
 		}
@@ -77,7 +80,9 @@ func (s *searcher) readSource(m *matcher, file string, content []byte) *source {
 		if inTests(line) {
 			return
 		}
-		src.hits = append(src.hits, lineHit{hit, line, offset})
+		if len(src.hits) < maxLineHits {
+			src.hits = append(src.hits, lineHit{hit, line, offset})
+		}
 		if src.code[offset] != content[offset] && isDocumenting(heads, line) {
 			src.docs.add(hit, len(m.terms))
 		}
@@ -107,27 +112,4 @@ func importance(d outline.Definition) float64 {
 	default:
 		return 0.3
 	}
-}
-
-// reexport is the kind of a name that a module offers but takes from elsewhere.
-const reexport outline.Kind = "re-export"
-
-// reexports finds the symbols of the question that a file passes on. For a name
-// that comes from a dependency, that is all the definition a repository has.
-func (s *searcher) reexports(file string, code []byte) (found []outline.Definition) {
-	const longestStatement = 400
-	for _, symbol := range s.query.symbols {
-		for at := range occurrences(code, symbol.name) {
-			before := code[max(0, at-longestStatement):at]
-			statement := before[bytes.LastIndexByte(before, ';')+1:]
-			line := before[bytes.LastIndexByte(before, '\n')+1:]
-			if bytes.Contains(statement, []byte("pub use ")) || bytes.HasPrefix(line, []byte("export {")) ||
-				(fileStem(file) == "__init__" && bytes.HasPrefix(line, []byte("from "))) {
-				number := 1 + bytes.Count(code[:at], []byte("\n"))
-				found = append(found, outline.Definition{Name: symbol.name, Kind: reexport, Line: number, EndLine: number})
-				break
-			}
-		}
-	}
-	return found
 }

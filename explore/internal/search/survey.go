@@ -54,11 +54,16 @@ func (s *searcher) mayDefine(file string, content []byte) bool {
 		return false
 	}
 	for _, symbol := range s.query.symbols {
+		read := 0
 		for at := range occurrences(content, symbol.name) {
+			if at < read {
+				continue
+			}
 			before, after := content[max(0, at-longestHead):at], content[at:min(len(content), at+longestHead)]
 			before = before[bytes.LastIndexByte(before, '\n')+1:]
 			after, _, _ = bytes.Cut(after, []byte("\n"))
-			line := content[at-len(before) : at+len(after)]
+			read = at + len(after)
+			line := content[at-len(before) : read]
 			if slices.ContainsFunc(outline.File(file, line), func(d outline.Definition) bool { return d.Name == symbol.name }) {
 				return true
 			}
@@ -98,7 +103,13 @@ func (s *searcher) shortlist(all []*candidate) []*candidate {
 		}
 	}
 	sortByScore(matching)
-	return matching[:min(len(matching), shortlistSize)]
+	words := 0.0
+	for i, c := range matching {
+		if words += c.body.length; i == shortlistSize || (i >= maxHits && words > shortlistWords) {
+			return matching[:i]
+		}
+	}
+	return matching
 }
 
 func (s *searcher) weighTerms(all []*candidate) {
