@@ -35,7 +35,7 @@ type group struct {
 func Write(entries []*entry.Entry, problem error, budget int) string {
 	var text string
 	if problem != nil {
-		text = entry.Shorten("Not read: "+entry.OneLine(problem.Error()), budget/4) + "\n"
+		text = entry.Shorten("Not read: "+page.Line(problem.Error(), budget), budget/4) + "\n"
 	}
 	groups := groupsOf(entries, budget)
 	body, omitted := fill(groups, budget-len(text))
@@ -160,7 +160,7 @@ func lineOf(e *entry.Entry) string {
 		text = "[" + e.Label + "] " + text
 	}
 	text, _ = redact.Text(page.Clip(text, entry.MaxSize))
-	return "- " + entry.OneLine(text)
+	return "- " + page.Line(text, entry.MaxSize)
 }
 
 func count(n int, noun string) string {

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"strings"
 	"time"
-	"unicode"
 
 	"omx/shared/fault"
 	"omx/shared/page"
@@ -119,11 +118,6 @@ func ParseTime(text string) (time.Time, bool) {
 		}
 	}
 	return time.Time{}, false
-}
-
-// OneLine returns text with each run of white space and control characters as one space.
-func OneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
 // Shorten cuts text to limit bytes, of which an ellipsis takes the last three.

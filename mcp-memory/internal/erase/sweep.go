@@ -16,6 +16,10 @@ import (
 	"omx/shared/safefile"
 )
 
+// HistoryFolder holds the event streams that only tell what happened, so that
+// nothing else depends on a record's data.
+const HistoryFolder = "events"
+
 // Sweep erases the secret from every file below dir, and returns the paths of
 // those that had it. It goes on past a file that it cannot clean, and the error
 // names each such file. With dryRun it only looks.
@@ -38,8 +42,9 @@ func (s Secret) Sweep(ctx context.Context, dir *safefile.Dir, dryRun bool) (path
 }
 
 func (s Secret) sweepFile(ctx context.Context, dir *safefile.Dir, name string, dryRun bool) (found bool, err error) {
-	if strings.HasSuffix(name, ".jsonl") {
-		if found, isStream, err := s.sweepStream(ctx, dir, name, dryRun); isStream {
+	isHistory := path.Dir(name) == HistoryFolder
+	if isHistory && strings.HasSuffix(name, ".jsonl") {
+		if found, isWhole, err := s.sweepStream(ctx, dir, name, dryRun); isWhole {
 			return found, err
 		}
 	}
@@ -49,11 +54,14 @@ func (s Secret) sweepFile(ctx context.Context, dir *safefile.Dir, name string, d
 	if inCheckout(dir, name) {
 		return false, fault.New(fault.NotAllowed, "it is in a git checkout, whose files a purge does not edit")
 	}
+	if !isHistory && isStream(dir, name) {
+		return false, fault.New(fault.NotAllowed, "it is a ledger that could not be replayed without that record; delete it if you can do without it")
+	}
 	return s.overwrite(dir, name, os.O_RDWR)
 }
 
 // sweepStream purges the records of a whole event stream, so that its chain holds.
-func (s Secret) sweepStream(ctx context.Context, dir *safefile.Dir, name string, dryRun bool) (found, isStream bool, err error) {
+func (s Secret) sweepStream(ctx context.Context, dir *safefile.Dir, name string, dryRun bool) (found, isWhole bool, err error) {
 	holds := func(record eventlog.Record) bool { return record.Type != eventlog.PurgeType && s.InJSON(record.Data) }
 	log := eventlog.Open(dir, name)
 	head, err := log.Read(eventlog.Position{}, func(record eventlog.Record) error {
@@ -133,6 +141,16 @@ func (s Secret) cover(data []byte) (found bool) {
 		}
 	}
 	return found
+}
+
+func isStream(dir *safefile.Dir, name string) bool {
+	file, err := dir.OpenFile(name, os.O_RDONLY, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 1<<10))
+	return strings.HasSuffix(name, ".jsonl") && bytes.HasPrefix(start, []byte(`{"v":`)) && bytes.Contains(start, []byte(`,"sum":"`))
 }
 
 // inCheckout reports whether a file is in a repository that lies inside dir, such

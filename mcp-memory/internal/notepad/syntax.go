@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"omx/mcp-memory/internal/entry"
+	"omx/shared/page"
 )
 
 // headingOf returns the heading that a new section of a kind gets.
@@ -22,7 +23,7 @@ func parseHeading(line string) (kind entry.Kind, title string, ok bool) {
 	if !strings.HasPrefix(text, "##") || strings.HasPrefix(text, "###") {
 		return "", "", false
 	}
-	title = entry.OneLine(strings.Trim(text, "#: \t\n"))
+	title = page.Line(strings.Trim(text, "#: \t\n"), entry.MaxSize)
 	switch strings.ToUpper(title) {
 	case "PRIORITY", "PRIORITY CONTEXT":
 		return entry.Priority, "", true

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -22,11 +23,13 @@ type query struct {
 	phrase string
 	terms  []term
 	known  map[string][]relation // for each word that was met
+	ascii  bool                  // the query has no other characters
 }
 
 type term struct {
-	stem string
-	word string // as typed, in lower case
+	stem    string
+	word    string // as typed, in lower case
+	letters uint32
 }
 
 // relation is what one word of an entry has to do with one term.
@@ -38,20 +41,36 @@ type relation struct {
 
 func newQuery(text string) *query {
 	q := &query{phrase: norm.NFC.String(strings.TrimSpace(text)), known: make(map[string][]relation)}
+	q.ascii = utf8.RuneCountInString(q.phrase) == len(q.phrase)
 	wanted := terms.Query(q.phrase)
-	for start, end := range terms.Words([]byte(q.phrase)) {
-		word := q.phrase[start:end]
-		if i := slices.Index(wanted, terms.Stem(word)); i >= 0 {
-			q.terms = append(q.terms, term{wanted[i], strings.ToLower(word)})
-			wanted = slices.Delete(wanted, i, i+1)
+	for run := range strings.FieldsFuncSeq(q.phrase, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.Nd) }) {
+		parts := 0
+		for start, end := range terms.Words([]byte(run)) {
+			if parts++; slices.Contains(wanted, terms.Stem(run[start:end])) {
+				q.add(run[start:end])
+			}
+		}
+		if parts > 1 && utf8.RuneCountInString(run) == len(run) {
+			q.add(run) // "MySQL" is also "mysql"
 		}
 	}
 	return q
 }
 
+func (q *query) add(word string) {
+	word = strings.ToLower(word)
+	stem := terms.Stem(word)
+	if !slices.ContainsFunc(q.terms, func(t term) bool { return t.stem == stem }) {
+		q.terms = append(q.terms, term{stem, word, lettersOf([]byte(word))})
+	}
+}
+
 // match calls found for each word of text that counts for a term.
 func (q *query) match(text []byte, found func(term, offset int, weight float64)) {
 	for start, end := range terms.Words(text) {
+		if !q.mayRelate(text[start:end]) {
+			continue
+		}
 		relations, ok := q.known[string(text[start:end])]
 		if !ok {
 			word := string(text[start:end])
@@ -67,6 +86,29 @@ func (q *query) match(text []byte, found func(term, offset int, weight float64))
 			}
 		}
 	}
+}
+
+// mayRelate rules out most words cheaply. One that has to do with a term starts
+// with the same letter, or has all its letters.
+func (q *query) mayRelate(word []byte) bool {
+	if !q.ascii && utf8.RuneCount(word) < len(word) {
+		return true
+	}
+	letters := lettersOf(word)
+	for i := range q.terms {
+		if t := &q.terms[i]; word[0]%32 == t.word[0]%32 || letters&t.letters == t.letters {
+			return true
+		}
+	}
+	return false
+}
+
+// lettersOf returns a word's letters as a set of bits, the same for either ASCII case.
+func lettersOf(word []byte) (letters uint32) {
+	for _, c := range word {
+		letters |= 1 << (c % 32)
+	}
+	return letters
 }
 
 func (q *query) relate(word string) []relation {
@@ -99,7 +141,11 @@ func sharesRoot(word, wanted string) bool {
 		// A Korean word of one syllable takes its particle into the pair: "키" and "키를".
 		return len(word) >= 5 || len(word) >= 3 && word[0] >= utf8.RuneSelf
 	}
-	_, last := utf8.DecodeLastRuneInString(word)
-	root := word[:len(word)-last]
-	return last > 1 && strings.HasPrefix(wanted, root) && utf8.RuneCountInString(root) >= 4
+	const shortestRoot, longestEnding = 4, 2
+	if word[0] < utf8.RuneSelf || word[0] != wanted[0] {
+		return false
+	}
+	a, b := []rune(word), []rune(wanted)
+	root := max(max(len(a), len(b))-longestEnding, shortestRoot)
+	return min(len(a), len(b)) >= root && slices.Equal(a[:root], b[:root])
 }

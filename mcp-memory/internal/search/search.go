@@ -69,6 +69,7 @@ func Rank(entries []*entry.Entry, text string, limit int) (hits []Hit, total int
 }
 
 func (q *query) scan(entries []*entry.Entry) (candidates []candidate, averageLength float64) {
+	candidates = make([]candidate, 0, len(entries))
 	var text []byte
 	var counts, spare []float64
 	for i, e := range entries {
@@ -84,7 +85,10 @@ func (q *query) scan(entries []*entry.Entry) (candidates []candidate, averageLen
 		}
 		phrase := strings.Contains(e.Text, q.phrase)
 		found := phrase && len(q.terms) == 0
-		q.match(norm.NFC.Bytes(text), func(term, _ int, weight float64) {
+		if !q.ascii {
+			text = norm.NFC.Bytes(text)
+		}
+		q.match(text, func(term, _ int, weight float64) {
 			counts[term] += weight
 			found = true
 		})

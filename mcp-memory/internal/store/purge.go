@@ -75,6 +75,9 @@ func (s *Store) purge(ctx context.Context, secret erase.Secret, dryRun bool) (pa
 	})
 	// The sweep also takes what the above could not read, so it runs in any case.
 	swept, sweepErr := secret.Sweep(ctx, s.data, dryRun)
+	if err == nil && !dryRun && len(paths) == 0 && len(swept) > 0 {
+		err = s.history().Update(ctx, func(tx *eventlog.Tx) error { return purgeHistory(tx, secret, nil) })
+	}
 	paths = append(paths, swept...)
 	slices.Sort(paths)
 	return slices.Compact(paths), errors.Join(err, sweepErr)
@@ -112,14 +115,20 @@ func (s *Store) purgeOwn(tx *eventlog.Tx, secret erase.Secret, dryRun bool) (pat
 	if err != nil || dryRun || len(paths) == 0 {
 		return paths, err
 	}
+	return paths, purgeHistory(tx, secret, copies)
+}
+
+// purgeHistory appends copies, erases the records that have the secret, and leaves
+// a record of the purge even if there are none.
+func purgeHistory(tx *eventlog.Tx, secret erase.Secret, copies []eventlog.Event) error {
 	if err := tx.Dir.MkdirPrivate(historyFolder); err != nil {
-		return paths, err
+		return err
 	}
 	if _, err := tx.Append(copies...); err != nil {
-		return paths, err
+		return err
 	}
-	_, err = tx.Purge(func(record eventlog.Record) bool { return secret.InJSON(record.Data) })
-	return paths, err
+	_, err := tx.Purge(func(record eventlog.Record) bool { return secret.InJSON(record.Data) })
+	return err
 }
 
 // cleanCopies returns each event that has the secret, without it. A purge erases a

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"omx/mcp-memory/internal/entry"
+	"omx/mcp-memory/internal/erase"
 	"omx/mcp-memory/internal/memoryfile"
 	"omx/mcp-memory/internal/notepad"
 	"omx/shared/eventlog"
@@ -26,7 +27,7 @@ import (
 const (
 	memoryName    = "project-memory.json"
 	notepadName   = "notepad.md"
-	historyFolder = "events"
+	historyFolder = erase.HistoryFolder
 	historyName   = historyFolder + "/memory.jsonl"
 	maxFileSize   = 64 << 20
 )

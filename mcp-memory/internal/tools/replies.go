@@ -8,6 +8,7 @@ import (
 	"omx/mcp-memory/internal/entry"
 	"omx/mcp-memory/internal/store"
 
+	"omx/shared/page"
 	"omx/shared/proc"
 )
 
@@ -73,5 +74,5 @@ func (l listed) String() string {
 	if l.Archived {
 		label += ", archived"
 	}
-	return l.ID + "  " + entry.OneLine("["+label+"] "+l.Text)
+	return l.ID + "  " + page.Line("["+label+"] "+l.Text, longestText)
 }

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omx/shared/eventlog"
+	"omx/shared/safefile"
+	"omx/shared/testenv"
+)
+
+// filesWith returns the files under .omx that have text.
+func filesWith(t *testing.T, env *testenv.Env, text string) (paths []string) {
+	t.Helper()
+	err := filepath.WalkDir(env.Path(".omx"), func(path string, file fs.DirEntry, err error) error {
+		if err == nil && !file.IsDir() && strings.Contains(env.Read(path), text) {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return paths
+}
+
+// record appends an event to a stream of another product, and returns the stream.
+func record(t *testing.T, env *testenv.Env, name, text string) *eventlog.Log {
+	t.Helper()
+	dir, err := safefile.Create(env.Path(".omx"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { dir.Close() })
+	log := eventlog.Open(dir, name)
+	err = log.Update(t.Context(), func(tx *eventlog.Tx) error {
+		_, err := tx.Append(eventlog.Event{Type: "update", Data: []string{text}})
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return log
+}
+
+func TestPurgeLeavesTheSecretNowhere(t *testing.T) {
+	for name, secret := range map[string]string{
+		"plain":         "hunter2-zzqq",
+		"needs escapes": `pa"ss\zzqq-비밀`,
+		"several lines": "BEGIN KEY\n## zzqq\nEND KEY",
+	} {
+		t.Run(name, func(t *testing.T) {
+			env := withUpstreamFiles(t)
+			client := serve(t, env)
+			inside := strings.TrimSuffix(strings.TrimPrefix(object("", secret), `{"":"`), `"}`)
+			call := func(tool, arguments string) { client.Call(tool, strings.ReplaceAll(arguments, "$", inside)) }
+			call("project_memory_add_note", `{"category":"env","content":"the key is $ for now"}`)
+			call("project_memory_write", `{"memory":{"deep":{"$":["$"]}},"merge":true}`)
+			call("project_memory_write", `{"memory":{"build":"$"}}`)
+			call("notepad_write_priority", `{"content":"$"}`)
+			call("notepad_write_priority", `{"content":"rotate $"}`)
+			call("notepad_write_working", `{"content":"used $"}`)
+			env.Write(".omx/.notepad.md.tmp", env.Read(notepadPath))
+			env.Write(".omx/notepad.md.tmp.4242", secret)
+			env.Write(".omx/events/memory.jsonl.torn", `{"v":1,"data":"`+inside)
+			env.Write(".omx/logs/turns.jsonl", strings.Repeat(" ", 64<<10-20)+object("input", secret)+"\n")
+			other := record(t, env, "events/other.jsonl", secret)
+
+			before := len(filesWith(t, env, "zzqq"))
+			want(t, env.Run("omx-mcp-memory", "project-memory", "purge", "--dry-run", secret), "turns.jsonl", "memory.jsonl", "notepad.md")
+			if after := len(filesWith(t, env, "zzqq")); before != 8 || after != before {
+				t.Fatalf("%d files had the secret before the dry run, and %d after", before, after)
+			}
+
+			purge := env.Command("omx-mcp-memory", "project-memory", "purge", "-")
+			purge.Stdin = strings.NewReader(secret + "\n")
+			if output, err := purge.CombinedOutput(); err != nil || strings.Contains(string(output), "zzqq") {
+				t.Fatalf("%v: %s", err, output)
+			}
+			if left := filesWith(t, env, "zzqq"); len(left) > 0 {
+				t.Errorf("the secret is still in %q", left)
+			}
+			if _, err := other.Verify(func(eventlog.Record) error { return nil }); err != nil {
+				t.Error(err)
+			}
+			want(t, client.Call("memory_briefing", `{}`), "rotate [PURGED]", "build: [PURGED]")
+			want(t, env.Run("omx-mcp-memory", "project-memory", "history"),
+				`"type":"purge"`, `"erased":true`, "the key is [PURGED] for now", "Billing tests need TZ=UTC")
+		})
+	}
+}
+
+func TestPurgeByIDAndFromADamagedFile(t *testing.T) {
+	env := withUpstreamFiles(t)
+	id := field(env.Run("omx-mcp-memory", "project-memory", "add-note", "env", "token zzqq1234"), "id")
+	env.Run("omx-mcp-memory", "project-memory", "forget", id)
+	env.Write(memoryPath, `{"cut": "token zzqq1234`)
+	env.Run("omx-mcp-memory", "project-memory", "purge", id)
+	if left := filesWith(t, env, "zzqq"); len(left) > 0 {
+		t.Errorf("the secret is still in %q", left)
+	}
+}
+
+func TestPurgeSaysWhatItDidNotDo(t *testing.T) {
+	env := withUpstreamFiles(t)
+	record(t, env, "goals/ledger.jsonl", "zzqq1234")
+	env.Write(".omx/team/worker/.git", "gitdir: elsewhere")
+	env.Write(".omx/team/worker/main.go", "zzqq1234")
+	for secret, message := range map[string]string{
+		"absent text": "not_found",
+		"abc":         "would match too much",
+		"content":     "would match too much",
+		"zzqq1234":    "ledger.jsonl may still hold the secret",
+	} {
+		output, err := env.Command("omx-mcp-memory", "project-memory", "purge", secret).CombinedOutput()
+		if err == nil || !strings.Contains(string(output), message) {
+			t.Errorf("%s: got %s, %v; want %s", secret, output, err, message)
+		}
+	}
+	if left := filesWith(t, env, "zzqq"); len(left) != 2 {
+		t.Errorf("a ledger or a checkout was edited; the text is left in %q", left)
+	}
+}
