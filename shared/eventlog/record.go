@@ -61,8 +61,12 @@ type Record struct {
 	more bool // the next record is of the same group
 }
 
-// Decode reads the record's data into value.
+// Decode reads the record's data into value. A purged record has none, and leaves
+// value as it is.
 func (r Record) Decode(value any) error {
+	if r.Data == nil {
+		return nil
+	}
 	if err := jsondoc.Unmarshal(r.Data, value); err != nil {
 		return fmt.Errorf("reading record %d (%s): %w", r.Seq, r.Type, err)
 	}
