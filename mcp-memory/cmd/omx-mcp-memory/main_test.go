@@ -146,7 +146,7 @@ func TestForgetAndRestoreEachKind(t *testing.T) {
 func TestLimits(t *testing.T) {
 	env := testenv.New(t, binDir)
 	client := serve(t, env)
-	client.Call("notepad_write_priority", object("content", strings.Repeat("가", 500)))
+	client.Call("notepad_write_priority", object("content", strings.Repeat("\u1100\u1161", 500))) // 가, as macOS may spell it
 	want(t, client.Fail("notepad_write_priority", object("content", strings.Repeat("😀", 501))), "has 501 characters")
 
 	largest := strings.Repeat("x", 64<<10)

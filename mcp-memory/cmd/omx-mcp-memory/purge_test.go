@@ -11,11 +11,11 @@ import (
 	"omx/shared/testenv"
 )
 
-// filesWith returns the files under .omx that have text.
-func filesWith(t *testing.T, env *testenv.Env, text string) (paths []string) {
+// leaks returns the files under .omx that have the letters which are in every secret here.
+func leaks(t *testing.T, env *testenv.Env) (paths []string) {
 	t.Helper()
 	err := filepath.WalkDir(env.Path(".omx"), func(path string, file fs.DirEntry, err error) error {
-		if err == nil && !file.IsDir() && strings.Contains(env.Read(path), text) {
+		if err == nil && !file.IsDir() && strings.Contains(env.Read(path), "zzqq") {
 			paths = append(paths, path)
 		}
 		return err
@@ -68,9 +68,9 @@ func TestPurgeLeavesTheSecretNowhere(t *testing.T) {
 			env.Write(".omx/logs/turns.jsonl", strings.Repeat(" ", 64<<10-20)+object("input", secret)+"\n")
 			other := record(t, env, "events/other.jsonl", secret)
 
-			before := len(filesWith(t, env, "zzqq"))
+			before := len(leaks(t, env))
 			want(t, env.Run("omx-mcp-memory", "project-memory", "purge", "--dry-run", secret), "turns.jsonl", "memory.jsonl", "notepad.md")
-			if after := len(filesWith(t, env, "zzqq")); before != 8 || after != before {
+			if after := len(leaks(t, env)); before != 8 || after != before {
 				t.Fatalf("%d files had the secret before the dry run, and %d after", before, after)
 			}
 
@@ -79,7 +79,7 @@ func TestPurgeLeavesTheSecretNowhere(t *testing.T) {
 			if output, err := purge.CombinedOutput(); err != nil || strings.Contains(string(output), "zzqq") {
 				t.Fatalf("%v: %s", err, output)
 			}
-			if left := filesWith(t, env, "zzqq"); len(left) > 0 {
+			if left := leaks(t, env); len(left) > 0 {
 				t.Errorf("the secret is still in %q", left)
 			}
 			if _, err := other.Verify(func(eventlog.Record) error { return nil }); err != nil {
@@ -98,7 +98,7 @@ func TestPurgeByIDAndFromADamagedFile(t *testing.T) {
 	env.Run("omx-mcp-memory", "project-memory", "forget", id)
 	env.Write(memoryPath, `{"cut": "token zzqq1234`)
 	env.Run("omx-mcp-memory", "project-memory", "purge", id)
-	if left := filesWith(t, env, "zzqq"); len(left) > 0 {
+	if left := leaks(t, env); len(left) > 0 {
 		t.Errorf("the secret is still in %q", left)
 	}
 }
@@ -119,7 +119,7 @@ func TestPurgeSaysWhatItDidNotDo(t *testing.T) {
 			t.Errorf("%s: got %s, %v; want %s", secret, output, err, message)
 		}
 	}
-	if left := filesWith(t, env, "zzqq"); len(left) != 2 {
+	if left := leaks(t, env); len(left) != 2 {
 		t.Errorf("a ledger or a checkout was edited; the text is left in %q", left)
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"encoding/hex"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"omx/shared/fault"
 	"omx/shared/page"
@@ -70,7 +73,7 @@ const idBytes = 6
 
 // IsID reports whether text has the form of an id.
 func IsID(text string) bool {
-	if len(text) != 2+2*idBytes || !strings.Contains("fndpwm", text[:1]) || text[1] != '-' {
+	if len(text) != 2+2*idBytes || strings.IndexByte("fndpwm", text[0]) < 0 || text[1] != '-' {
 		return false
 	}
 	_, err := hex.DecodeString(text[2:])
@@ -119,6 +122,10 @@ func ParseTime(text string) (time.Time, bool) {
 	}
 	return time.Time{}, false
 }
+
+// Length counts characters, and takes a letter with its accent, or a Korean
+// syllable, for one however it is encoded.
+func Length(text string) int { return utf8.RuneCountInString(norm.NFC.String(text)) }
 
 // Shorten cuts text to limit bytes, of which an ellipsis takes the last three.
 func Shorten(text string, limit int) string {

@@ -12,6 +12,9 @@ import (
 
 // Text returns the file as it is stored.
 func (f *File) Text() string {
+	if f.source != "" {
+		return f.source
+	}
 	if len(f.members) == 0 {
 		return "{}\n"
 	}
@@ -88,13 +91,12 @@ func (f *File) Missing(other *File) []*entry.Entry {
 		if twin.value == m.value {
 			continue
 		}
-		kept := make(map[entry.Identity][]string, len(twin.entries))
+		kept := make(map[string]bool, len(twin.entries))
 		for _, e := range twin.entries {
-			kept[e.Identity()] = append(kept[e.Identity()], e.JSON)
+			kept[compact(e.JSON)] = twin.list == m.list
 		}
 		for i, e := range m.entries {
-			same := func(value string) bool { return value == e.JSON || jsondoc.Equal([]byte(value), []byte(e.JSON)) }
-			if !slices.ContainsFunc(kept[e.Identity()], same) {
+			if !kept[compact(e.JSON)] {
 				missing = append(missing, &m.entries[i])
 			}
 		}

@@ -13,7 +13,7 @@ import (
 const byHand = "{\n\t\"ports\": [80, 443],\n\n\t\"Notes\": [\n\t\t\"just text\",\n\t\t{\"Content\": \"caf\\u00e9\", \"by\": \"me\"}\n\t],\n\t\"z\": 1.50\n}\n"
 
 func TestAnEditKeepsAPersonsLayout(t *testing.T) {
-	file, err := Parse(byHand)
+	file, err := Parse([]byte(byHand))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func TestAnEditKeepsAPersonsLayout(t *testing.T) {
 
 func TestEditsAgreeWithTheStoredText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		file, err := Parse(rapid.SampledFrom([]string{`{}`, `{"notes":null}`, `{"a":1,"notes":[ ]}`, "{\r\n \"a\": 1\r\n}", byHand}).Draw(t, "start"))
+		file, err := Parse([]byte(rapid.SampledFrom([]string{`{}`, `{"notes":null}`, `{"a":1,"notes":[ ]}`, "{\r\n \"a\": 1\r\n}", byHand}).Draw(t, "start")))
 		for i := rapid.IntRange(1, 10).Draw(t, "edits"); i > 0 && err == nil; i-- {
 			switch entries := file.Entries(); rapid.IntRange(0, 2).Draw(t, "edit") {
 			case 0:
@@ -52,7 +52,7 @@ func TestEditsAgreeWithTheStoredText(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		stored, err := Parse(file.Text())
+		stored, err := Parse([]byte(file.Text()))
 		if err != nil || len(stored.Entries()) != len(file.Entries()) {
 			t.Fatalf("%v:\n%s", err, file.Text())
 		}
@@ -70,8 +70,11 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add(`{"a":` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + `}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		file, err := Parse(text)
+		file, err := Parse([]byte(text))
 		_, reference := jsondoc.Parse([]byte(text))
+		if err == nil {
+			file, _ = file.copy()
+		}
 		if err == nil && (reference != nil || !jsondoc.Equal([]byte(file.Text()), []byte(text))) {
 			t.Errorf("%q became %q (%v)", text, file.Text(), reference)
 		}

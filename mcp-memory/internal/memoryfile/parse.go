@@ -21,6 +21,7 @@ import (
 type File struct {
 	members []member
 	tail    string // what follows the last value
+	source  string // the text that Parse was given, if it made this File
 
 	compactOnce sync.Once
 	compact     string
@@ -36,12 +37,14 @@ type member struct {
 }
 
 // Parse reads a file's text, in one pass. The error names the line and the cause.
-func Parse(text string) (*File, error) {
-	file, err := newScanner(text).file()
+func Parse(data []byte) (*File, error) {
+	s := scannerOf(data, string(data))
+	file, err := s.file()
 	if err != nil {
-		_, explained := jsondoc.Parse([]byte(text))
+		_, explained := jsondoc.Parse(data)
 		return nil, cmp.Or(explained, err)
 	}
+	file.source = s.text
 	return file, nil
 }
 
@@ -56,9 +59,12 @@ type scanner struct {
 	text string
 }
 
-func newScanner(text string) scanner {
+func newScanner(text string) scanner { return scannerOf([]byte(text), text) }
+
+// scannerOf takes the same text in two forms, to spare a large one another copy.
+func scannerOf(data []byte, text string) scanner {
 	// JavaScript writes a lone surrogate when it cuts a string.
-	return scanner{jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowInvalidUTF8(true)), text}
+	return scanner{jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)), text}
 }
 
 func (s scanner) file() (*File, error) {

@@ -12,6 +12,9 @@ import (
 func (p *Pad) Append(e *entry.Entry) {
 	s := p.sectionFor(e)
 	added := block{text: Escape(e.Text) + "\n"}
+	if e.Kind == entry.Passage && isTitle(e.Text) {
+		added.text = added.text[1:] // a person's title comes back as one
+	}
 	if at, ok := entry.ParseTime(e.Time); ok && e.Kind == entry.Working {
 		// Behind the stamp, the first line cannot be taken for structure.
 		first, rest, _ := strings.Cut(e.Text+"\n", "\n")

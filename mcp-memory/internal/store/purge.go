@@ -44,7 +44,7 @@ func (s *Store) secretOf(what string) (erase.Secret, error) {
 	if entry.IsID(what) {
 		current, _ := s.Entries() // an id in a damaged file is reported as not found
 		archived, _ := s.Archived(current)
-		all := append(current, archived...)
+		all := slices.Concat(current, archived)
 		i := slices.IndexFunc(all, func(e *entry.Entry) bool { return e.HasID(what) })
 		if i < 0 {
 			return erase.Secret{}, fault.New(fault.NotFound, "no entry has that id; give the secret's text instead")

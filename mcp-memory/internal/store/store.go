@@ -77,11 +77,10 @@ func (s *Store) Memory() (file *memoryfile.File, exists bool, err error) {
 	if last := s.cache.last.Load(); last != nil && last.text == string(data) {
 		return last.file, true, nil
 	}
-	text := string(data)
-	if file, err = memoryfile.Parse(text); err != nil {
+	if file, err = memoryfile.Parse(data); err != nil {
 		return nil, false, s.damaged(memoryName, err)
 	}
-	s.cache.last.Store(&parsed{text, file})
+	s.cache.last.Store(&parsed{file.Text(), file})
 	return file, true, nil
 }
 
@@ -128,7 +127,8 @@ func (s *Store) readText(name string) (text []byte, size int, err error) {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return nil, 0, fault.New(fault.Damaged, "%s: line %d is not UTF-8 text; save the file as UTF-8", s.data.Path(name), firstBadLine(text))
+		return nil, 0, fault.New(fault.Damaged, "%s: line %d is not UTF-8 text, or has a NUL; save the file as plain UTF-8",
+			s.data.Path(name), firstBadLine(text))
 	}
 	return text, size, nil
 }

@@ -128,7 +128,7 @@ func (s *Store) Jot(ctx context.Context, kind entry.Kind, text string) (out Outc
 }
 
 func checkJotting(e *entry.Entry) error {
-	if length := utf8.RuneCountInString(e.Text); e.Kind == entry.Priority && length > maxPriorityLength {
+	if length := entry.Length(e.Text); e.Kind == entry.Priority && length > maxPriorityLength {
 		return fault.New(fault.TooLarge, "the priority note has %d characters, and the limit is %d; "+
 			"shorten it, and put the rest in a working or manual note", length, maxPriorityLength)
 	}

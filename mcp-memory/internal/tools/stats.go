@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"strings"
-	"unicode/utf8"
 
 	"omx/mcp-memory/internal/entry"
 	"omx/mcp-memory/internal/store"
@@ -33,7 +32,7 @@ func statsTool(cache *store.Cache) mcpserver.Tool {
 			return statsResult{}, err
 		}
 		count, oldest, newest := pad.Stamps()
-		sizes := &sectionSizes{Priority: utf8.RuneCountInString(pad.Section(entry.Priority)), Working: count}
+		sizes := &sectionSizes{Priority: entry.Length(pad.Section(entry.Priority)), Working: count}
 		for line := range strings.Lines(pad.Section(entry.Manual)) {
 			if strings.TrimSpace(line) != "" {
 				sizes.Manual++
