@@ -42,6 +42,11 @@ func brief(ctx context.Context, e event) (reply, error) {
 	for i, p := range products {
 		group.Go(func() { parts[i], failures[i] = briefOf(ctx, p, e) })
 	}
+	// A resume that begins by compacting sends both events, so the first may have briefed already.
+	var earlierTag string
+	if e.continues() || e.Source == "compact" {
+		earlierTag = tagInContext(e.Transcript)
+	}
 	group.Wait()
 
 	var r reply
@@ -52,20 +57,18 @@ func brief(ctx context.Context, e event) (reply, error) {
 	// A note cannot close the frame, because it cannot hold the hash of itself.
 	sum := sha256.Sum256([]byte(notes))
 	tag := fmt.Sprintf("%s%x", tagPrefix, sum[:8])
-	if notes != "" && !isKnown(e, tag) {
+	if notes != "" && tag != earlierTag && !isStored(e, tag) {
 		r.Output.Context = fmt.Sprintf("<%s>\n%s\n\n%s\n</%[1]s>", tag, preface, notes)
 	}
 	return r, nil
 }
 
-// isKnown reports whether the model still has the briefing with this tag.
-func isKnown(e event, tag string) bool {
-	continues := e.Source == "resume" || e.Source == "fork"
-	if _, err := os.Stat(e.Transcript); err != nil {
-		return swapStoredTag(e.SessionID, tag) && continues
-	}
-	// A resume that begins by compacting sends both events, so the first may have briefed already.
-	return (continues || e.Source == "compact") && tagInContext(e.Transcript) == tag
+func (e event) continues() bool { return e.Source == "resume" || e.Source == "fork" }
+
+// isStored reports whether a thread with no rollout file still has the briefing with this tag.
+func isStored(e event, tag string) bool {
+	_, err := os.Stat(e.Transcript)
+	return err != nil && swapStoredTag(e.SessionID, tag) && e.continues()
 }
 
 func briefOf(ctx context.Context, p product.Product, e event) (string, error) {
