@@ -70,8 +70,6 @@ func TestAPlainTestRunReachesTheModelAsADigest(t *testing.T) {
 			mode.Shell("go test -v ./... | grep -c RUN"),
 		)
 		env := installed(t, model, "--only", "sparkshell")
-		// Go indexes sources once they are 2 s old, and the sandbox cannot write that to the cache.
-		env.Vars = append(env.Vars, "GODEBUG=goindex=0")
 		writeFailingGoProject(t, env)
 		trustHooks(t, env)
 		codextest.Run(t, env, mode)
