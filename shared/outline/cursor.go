@@ -90,7 +90,7 @@ func (c *cursor) name(kind Kind) found {
 // dottedName reads a name that may follow its container, as in a.b, a:b or A::b.
 func (c *cursor) dottedName(kind Kind) found {
 	last := c.name(kind)
-	for last.kind != "" {
+	for parts := 1; last.kind != "" && parts < maxNesting; parts++ {
 		ahead := *c
 		ahead.skipGroup('<', '>')
 		if !ahead.take("::") && !ahead.take(".") && !ahead.take(":") {

@@ -191,6 +191,7 @@ func ruby() *language {
 		match:       matchRuby,
 		indented:    true,
 		continuers:  []string{"end", "rescue", "ensure", "else"},
+		nests:       true,
 		dottedNames: true,
 	}
 }

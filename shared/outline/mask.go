@@ -31,8 +31,11 @@ func mask(lang *language, source []byte) []byte {
 	if lang.heredoc != "" {
 		openers += "<#\\\n"
 	}
-	if lang.name == "lua" {
+	switch lang.name {
+	case "lua":
 		openers += "["
+	case "ruby":
+		openers += "="
 	}
 	for i := range len(openers) {
 		m.special[openers[i]] = true
@@ -68,6 +71,8 @@ func (m *masker) step(i int) int {
 		return m.blank(i, lineEnd(m.source, i))
 	case m.blockComments && m.at(i, "/*"):
 		return m.blank(i, m.blockCommentEnd(i))
+	case b == '=' && (i == 0 || m.before(i) == '\n') && m.at(i, "=begin"):
+		return m.blank(i, m.past(i, "\n=end"))
 	case b == '/' && m.regexps:
 		return m.regexp(i)
 	case b == '<' && m.heredoc != "":

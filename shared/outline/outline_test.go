@@ -63,7 +63,7 @@ func TestCodeKeepsOnlyCode(t *testing.T) {
 		"a.py":    "f'no {yes} {{no}}' # no\n'''no\n'no''' + yes",
 		"a.rs":    "fn f<'a>(yes: &'a str) { r#\"no\"no\"#; /* /* no */ no */ yes }",
 		"a.cpp":   "yes(R\"x(no)\"no)x\", 1'000, yes)",
-		"a.rb":    "yes(<<~TEXT) # no\n  no\nTEXT\n\"no #{yes}\"",
+		"a.rb":    "yes(<<~TEXT) # no\n  no\nTEXT\n\"no #{yes}\"\n=begin\nno\n=end",
 		"a.lua":   "yes [==[no]]no]==] --[[no\nno]] yes -- no",
 		"a.sh":    "echo $# yes \"no $(yes \"no\")\" 'no\\' # no",
 		"a.swift": "yes(\"no \\(yes) no\")",

@@ -72,6 +72,9 @@ func (s *scanner) codeLine(c cursor, start int) {
 		if s.code[start] == '\r' {
 			indent = 0 // after a byte order mark
 		}
+		if s.lang.indented && s.lang.name != "scala" && c.seesWord("def") {
+			s.depth = 0 // recover from a bracket that was never closed
+		}
 		for len(s.stack) > 0 && !s.continues(&s.stack[len(s.stack)-1], c, indent) {
 			s.pop()
 		}

@@ -14,6 +14,9 @@ func matchC(c cursor, at place) found {
 	if !at.direct {
 		return found{}
 	}
+	if at.group && at.outer != Module && c.take("}") { // the end of "typedef struct {"
+		return c.name(Type)
+	}
 	if c.takeWord("template") {
 		c.skipGroup('<', '>')
 	}
@@ -100,6 +103,8 @@ func declarator(c cursor, at place) found {
 		switch next := c.peek(); {
 		case c.seesWord("return", "throw", "throws", "operator", "implements", "extends", "where"):
 			return found{}
+		case c.takeWord("__attribute__", "__declspec", "alignas"):
+			c.skipGroup('(', ')')
 		case IsWordByte(next), next == '~':
 			last, names = declaredName(&c), names+1
 			if last.kind == "" {
