@@ -49,7 +49,7 @@ type Program struct {
 
 // All returns every product, in the order in which reports list them.
 func All() []Product {
-	return []Product{sparkshell(), state(), memory(), runtime(), codeIntel(), explore(), trace()}
+	return []Product{sparkshell(), state(), memory(), runtime(), codeIntel(), explore(), trace(), team()}
 }
 
 // serverVars returns the variables that every server reads, followed by its own.

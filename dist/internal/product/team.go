@@ -1,0 +1,25 @@
+package product
+
+func team() Product {
+	return Product{
+		Name:     "team",
+		Binary:   "omx-mcp-team",
+		Module:   "mcp-team",
+		Override: "OMX_MCP_TEAM_BIN",
+		Briefs:   true,
+		Commands: []Command{{Name: "team", Usage: "run parallel worker agents in tmux"}},
+		Server: &Server{
+			Name:           "omx_team_run",
+			StartupTimeout: 5,
+			// Workers inherit the server's variables, so it needs those by which agents log in.
+			EnvVars: serverVars("OMX_TEAM_SERVER_DISABLE_AUTO_START", "OMX_TEAM_WORKER",
+				"TMUX", "TMUX_TMPDIR", "CODEX_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
+				"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY",
+				"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+		},
+		Programs: []Program{
+			{Name: "tmux", Purpose: "to run a team's workers", Install: "install tmux 3.2 or later with your package manager", Optional: true},
+		},
+		Guidance: "for tasks that can run in parallel, use the `omx_team_run` tools: start, wait, integrate, cleanup.",
+	}
+}

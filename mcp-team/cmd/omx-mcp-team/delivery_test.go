@@ -1,0 +1,89 @@
+//go:build unix
+
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"omx/mcp-team/internal/delivery"
+	"omx/mcp-team/internal/team"
+)
+
+func (r *rig) onPane(worker string, command ...string) string {
+	r.t.Helper()
+	output, err := r.tmux.Run(r.t.Context(), append([]string{command[0], "-t", r.pane(worker).ID}, command[1:]...)...)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return output
+}
+
+func TestNoticeGetsPastASwallowedEnterAndCopyMode(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("swallows", task{Script: "true"})
+	r.wait()
+	r.onPane("worker-1", "copy-mode")
+	r.team("api", "create-task", "--input", `{"team_name":"crew","subject":"Late","description":"true"}`)
+	want(t, r.wait(), `"completed":2`)
+	if got := r.diary("worker-1"); got != "ran 1\nsubmitted "+delivery.Pointer+"\nran 2\n" {
+		t.Errorf("the worker's diary is %q", got)
+	}
+	want(t, r.onPane("worker-1", "display-message", "-p", "#{pane_in_mode}"), "1")
+}
+
+func TestDraftSurvivesAMessage(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("dawdles", task{Script: "true"})
+	r.untilIdle()
+	r.onPane("worker-1", "send-keys", "-l", "half a thought")
+	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("worker-1", "capture-pane", "-p"), "thought") })
+	want(t, r.team("send", r.id, "worker-1", "two\nlines"), `"state":"pending"`, "holds a draft")
+	want(t, r.team("status", r.id), "worker-1 has not been notified: its input line holds a draft")
+
+	r.onPane("worker-1", "send-keys", "Enter")
+	want(t, r.wait(), `"status":"completed"`)
+	want(t, r.diary("worker-1"), "submitted half a thought\nread two\nlines\n")
+}
+
+func TestNothingIsTypedIntoAPrompt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("asks plain", task{Script: "true"}, task{Script: "true"})
+	r.untilBoard("blocked", func(b team.Board) bool { return b.Workers[0].State == "blocked" })
+	want(t, r.team("send", r.id, "worker-1", "hello"), `"state":"pending"`, "asks a question")
+	want(t, r.wait(), `"completed":2`, `"state":"blocked"`, "worker-1 waits for a person: Trust this folder?")
+	want(t, r.team("cleanup", r.id, "--grace-ms", "1000"), `"succeeded":3`)
+	if diary := r.diary("worker-1"); diary != "" {
+		t.Errorf("the prompt got a key: %s", diary)
+	}
+}
+
+func TestWaitNudgesAWorkerThatSitsOnATask(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("dawdles", task{Script: `omx-mcp-team api send-message --input '{"to_worker":"leader-fixed","body":"awake"}'`})
+	r.untilIdle()
+	want(t, r.team("wait", r.id, "--timeout-ms", "50"), "still running", `"cursor":"`, "!nudges")
+	want(t, r.wait("--nudge-delay-ms", "100", "--nudge-max-count", "1", "--nudge-message", "carry on"),
+		`"status":"completed"`, `"worker-1":{"nudgeCount":1`, `"body":"awake"`)
+	want(t, r.diary("worker-1"), "read carry on\nran 1\n")
+	want(t, r.wait(), "!awake")
+}
+
+func TestNotifiedIsNotDelivered(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("deaf", task{Script: "true"})
+	r.wait()
+	r.team("send", r.id, "all", "hello")
+	mailbox := func() string { return r.team("api", "mailbox-list", "--input", `{"team_name":"crew","worker":"worker-1"}`) }
+	r.until("notified", func() bool { return strings.Contains(mailbox(), "notified_at") })
+	want(t, mailbox(), "!delivered_at")
+
+	pid := r.pane("worker-1").PID
+	r.team("cleanup", r.id, "--grace-ms", "100")
+	r.until("ended the worker that ignores a hang-up", func() bool { return !running(pid) })
+}

@@ -1,0 +1,108 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omx/mcp-team/internal/control"
+)
+
+func TestConflictBetweenTasksIsReportedAndKept(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	meet := func(own, other string) string {
+		return "touch ~/" + own + "; until test -e ~/" + other + "; do sleep 0.05; done; echo " + own + " >README"
+	}
+	r.start("plain plain", task{Script: meet("left", "right")}, task{Script: meet("right", "left")},
+		task{Script: "true", BlockedBy: []string{"1", "2"}})
+	want(t, r.wait(), `"status":"failed"`, `"completed":1,"failed":2`, `"conflicts":["README"]`, "which failed")
+	want(t, r.team("integrate", r.id), "completed tasks: 1 of 3")
+
+	kept := decode[control.Cleaned](t, r.team("cleanup", r.id)).Kept
+	if len(kept) == 0 {
+		t.Fatal("nothing was kept")
+	}
+	want(t, r.Read("README")+r.Run("git", "show", kept[0].Branch+":README"), "left\n", "right\n", "!<<<")
+}
+
+func TestIntegrateChangesAllOrNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.Write(".git/hooks/post-merge", "#!/bin/sh\ntouch ~/hooked\n")
+	r.Write(".git/hooks/post-checkout", "#!/bin/sh\ntouch ~/hooked\n")
+	r.start("plain", task{Script: "echo team >README; echo new >'né w.txt'; mkdir .omx; touch .omx/state"})
+	r.wait()
+	want(t, r.team("cleanup", r.id), `/team","reason":"it has commits that the leader's HEAD lacks"`, `"removed":2`)
+
+	r.Write("README", "mine\n")
+	want(t, r.refused("integrate", r.id), "nothing was integrated", "README")
+	r.Run("git", "commit", "-qam", "Mine")
+	want(t, r.refused("integrate", r.id), "merge_conflict", "conflicts in README", "git merge omx/crew-")
+	if status := r.Run("git", "status", "--short"); status != "" || r.Read("README") != "mine\n" {
+		t.Errorf("the checkout changed: %s", status)
+	}
+	want(t, r.team("status", r.id), `"integrated":false`, `!"integrated":true`)
+
+	r.Write("README", "one\n")
+	r.Run("git", "commit", "-qam", "Back")
+	want(t, r.team("integrate", r.id), `"integrated":true`, `"filesChanged":2`)
+	want(t, r.Read("README")+r.Read("né w.txt"), "team\nnew\n")
+	want(t, r.team("cleanup", r.id), `"removed":1`, "!kept")
+	if _, err := os.Stat(filepath.Join(r.Home, "hooked")); err == nil {
+		t.Error("a hook ran")
+	}
+}
+
+func TestUnfinishedWorkIsKeptAndNeverMerged(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "max_attempts = 2")
+	r.start("plain",
+		task{Script: "echo half >half.txt", Check: "echo 'it is not whole'; false"},
+		task{Script: "rm README; mkdir README; echo whole >README/whole.txt", Check: "test ! -e half.txt"},
+		task{Script: "echo last >last.txt; false"})
+	want(t, r.wait(), `"completed":1,"failed":2`, "its check failed 2 times", "it is not whole")
+	want(t, r.diary("worker-1"), "check_failed", "still yours")
+	r.team("integrate", r.id)
+	if files := r.Run("git", "ls-files"); files != "README/whole.txt\n" {
+		t.Errorf("the checkout has %q", files)
+	}
+	kept := decode[control.Cleaned](t, r.team("cleanup", r.id)).Kept
+	if len(kept) != 2 {
+		t.Fatalf("kept %+v", kept)
+	}
+	want(t, r.Read(filepath.Join(kept[0].Worktree, "last.txt"))+kept[0].Reason, "last\n", "uncommitted changes: last.txt")
+	want(t, r.Run("git", "show", kept[1].Branch+":half.txt"), "half")
+}
+
+func TestOutsideGitWorkersShareTheFolder(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.Project = filepath.Join(r.Home, `odd #{name} 'é"; $x`)
+	r.Write("old.txt", "old\n")
+	want(t, r.start("plain", task{Script: "cp old.txt new.txt", Check: "test -s new.txt"}), "no git repository")
+	want(t, r.wait(), `"status":"completed"`, "!integrated")
+	want(t, r.Read("new.txt"), "old")
+	want(t, r.refused("integrate", r.id), "edited it directly")
+}
+
+func TestCleanupClosesOnlyItsOwnPanes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("dawdles dawdles", task{Script: "true"}, task{Script: "true"})
+	r.untilIdle()
+	supervisor := r.pane("supervisor").PID
+	r.Run("tmux", "kill-server")
+	r.until("ended", func() bool { return !running(supervisor) })
+	r.until("had a new server", func() bool { return r.Command("tmux", "new-session", "-d", "-s", r.job().Session(), "cat").Run() == nil })
+	r.Run("tmux", "new-window", "-n", "worker-1", "cat", ";", "new-window", "-n", "hud", "cat")
+
+	r.team("cleanup", r.id, "--grace-ms", "3000")
+	if panes := strings.Fields(r.Run("tmux", "list-panes", "-a", "-F", "#{pane_id}")); strings.Join(panes, " ") != "%0 %1 %2" {
+		t.Errorf("the panes are %v", panes)
+	}
+	want(t, r.team("status", r.id), `"status":"failed"`, `"supervisor":"ended"`)
+}

@@ -1,0 +1,127 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"omx/mcp-team/internal/control"
+	"omx/mcp-team/internal/team"
+	"omx/runtimecore/store"
+)
+
+func TestEveryTaskCompletesOnceWhateverIsKilled(t *testing.T) {
+	t.Parallel()
+	const workers, count = 20, 200
+	r := newRig(t, "max_attempts = 1000\nmax_restarts = 1000")
+	random := rand.New(rand.NewPCG(1, 2))
+	tasks := make([]task, count)
+	for i := range tasks {
+		tasks[i].Script = fmt.Sprintf("echo done >>%d.txt", i+1) // work that was merged twice would show
+		if i > 0 && i%10 == 0 {
+			before := random.IntN(i) + 1
+			tasks[i].BlockedBy = []string{fmt.Sprint(before)}
+			tasks[i].Check = fmt.Sprintf("test -s %d.txt", before)
+		}
+	}
+	r.start(strings.Repeat("plain ", workers), tasks...)
+	j, killed := r.job(), map[bool]int{}
+	for progress := 0; progress < count-10; {
+		r.untilBoard("made progress", func(board team.Board) bool {
+			if !j.IsSupervised() {
+				r.team("status", r.id)
+			}
+			return board.Counts().Completed > progress
+		})
+		progress += 1 + random.IntN(10)
+		time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
+		role := team.WorkerName(random.IntN(workers))
+		if random.IntN(4) == 0 {
+			role = "supervisor"
+		}
+		if r.kill(role) {
+			killed[role == "supervisor"]++
+		}
+	}
+	status := decode[control.Status](t, r.wait())
+	t.Logf("killed %d supervisors and %d workers", killed[true], killed[false])
+	if status.Counts.Completed != count || killed[true] == 0 || killed[false] == 0 {
+		t.Fatalf("the job ended with %+v", status)
+	}
+	r.team("integrate", r.id)
+	r.team("cleanup", r.id, "--grace-ms", "0")
+
+	completions := make(map[string]int)
+	replayed, err := j.Store.Replay(func(entry store.Entry, _ *team.State) error {
+		if event, ok := entry.Event.(team.TaskCompleted); ok {
+			completions[event.ID]++
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := 1; i <= count; i++ {
+		if work := r.Read(fmt.Sprint(i, ".txt")); completions[fmt.Sprint(i)] != 1 || work != "done\n" {
+			t.Errorf("task %d completed %d times, with the work %q", i, completions[fmt.Sprint(i)], work)
+		}
+	}
+	if board, err := j.Board(); err != nil || !reflect.DeepEqual(board, replayed.State.Board()) || board.Counts() != status.Counts {
+		t.Errorf("a replay differs from the status (%v)", err)
+	}
+	if _, _, err := j.Store.Verify(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestADeadSupervisorIsReportedAndReplaced(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("dawdles", task{Script: "true"})
+	r.untilIdle()
+	j := r.job()
+
+	// The supervisor dies after it has logged a request, and before it has replied.
+	request := filepath.Join(j.Outbox("worker-1"), "once")
+	ask := func() {
+		r.Write(request, `{"v":1,"operation":"create-task","input":{"subject":"More","description":"true"}}`)
+		if err := os.Rename(request, request+".request"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	answered := func() bool { _, err := os.Stat(request + ".request"); return err != nil }
+	ask()
+	r.until("answered", answered)
+	r.kill("supervisor")
+	r.until("died", func() bool { return !j.IsSupervised() })
+	ask()
+
+	want(t, r.serve(nil).Call("omx_run_team_status", `{"job_id":"crew"}`), `"supervisor":"dead"`, "wait starts another")
+	want(t, r.team("status", r.id), `"supervisor":"restarted"`)
+	r.until("answered again", answered)
+	r.kill("supervisor")
+	want(t, r.wait("--nudge-delay-ms", "0"), `"status":"completed"`, `"total":2`, `"supervisor":"alive"`)
+}
+
+func TestATaskIsRetriedALimitedNumberOfTimes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "max_attempts = 2")
+	r.start("plain", task{Script: "kill -9 $PPID"}, task{Script: "true"})
+	want(t, r.wait("--wake-on", "event", "--after-event-id", "0"), `"wake_on":"event"`, `"type":"worker_state_changed"`)
+	want(t, r.wait(), `"completed":1,"failed":1`, "given up after 2 attempts", "its program ended")
+}
+
+func TestAnAgentThatCannotRunFailsTheJobAndSaysWhy(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "max_restarts = 1")
+	r.Write(filepath.Join(r.Bin, "gemini"), "#!/bin/sh\necho 'not logged in'; exit 3\n")
+	r.start("gemini", task{Script: "x"})
+	want(t, r.wait(), `"status":"failed"`, "no worker is left", "not logged in")
+}

@@ -1,0 +1,206 @@
+//go:build unix
+
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"omx/mcp-team/internal/control"
+	"omx/mcp-team/internal/job"
+	"omx/mcp-team/internal/team"
+	"omx/shared/jsondoc"
+	"omx/shared/testenv"
+	"omx/shared/tmux"
+)
+
+var binDir string
+
+func TestMain(m *testing.M) {
+	if len(os.Args) > 2 && os.Args[1] == "stand-in" {
+		if os.Args[2] != "deaf" {
+			standIn{os.Args[2]}.run()
+			return
+		}
+		signal.Ignore(syscall.SIGHUP)
+		standIn{"deaf"}.run()
+		time.Sleep(time.Minute)
+		return
+	}
+	_ = flag.Set("test.parallel", "6") // these tests mostly wait
+	testenv.Main(m, &binDir, ".")
+}
+
+// rig is a project with one commit, a tmux server of its own, and stand-in agents.
+type rig struct {
+	*testenv.Env
+	t    testing.TB
+	tmux tmux.Client
+	id   string // of the last job started
+}
+
+func newRig(t testing.TB, settings string) *rig {
+	t.Helper()
+	env := testenv.New(t, binDir)
+	r := &rig{Env: env, t: t, tmux: testenv.Tmux(env)}
+	config := "[team]\n" + settings + "\n"
+	self, _ := os.Executable()
+	for _, habit := range []string{"plain", "swallows", "asks", "dawdles", "deaf"} {
+		config += fmt.Sprintf("[team.agents.%s]\ncommand = [%q, \"stand-in\", %[1]q]\n", habit, self)
+	}
+	env.Write(filepath.Join(env.Home, ".config/omx/config.toml"), config)
+	env.Write(filepath.Join(env.Home, "Library/Application Support/omx/config.toml"), config)
+	// No test may reach a real agent of this machine.
+	for _, agent := range []string{"codex", "claude", "gemini"} {
+		env.Write(filepath.Join(env.Bin, agent), "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$HOME/args.$$\"; mv \"$HOME/args.$$\" \"$HOME/"+agent+".args\"; exec cat\n")
+	}
+	env.Write("README", "one\n")
+	env.Run("git", "add", ".")
+	env.Run("git", "commit", "-qm", "Start")
+	return r
+}
+
+func (r *rig) team(args ...string) string {
+	r.t.Helper()
+	return r.Run("omx-mcp-team", args...)
+}
+
+func (r *rig) refused(args ...string) string {
+	r.t.Helper()
+	output, err := r.Command("omx-mcp-team", args...).CombinedOutput()
+	if err == nil {
+		r.t.Errorf("%q succeeded: %s", args, output)
+	}
+	return string(output)
+}
+
+type task struct {
+	Subject   string   `json:"subject"`
+	Script    string   `json:"description"`
+	BlockedBy []string `json:"blocked_by,omitempty"`
+	Check     string   `json:"check,omitempty"`
+	Owner     string   `json:"owner,omitempty"`
+}
+
+func order(agents string, tasks ...task) string {
+	for i := range tasks {
+		tasks[i].Subject = fmt.Sprint("Task ", i+1)
+	}
+	input, _ := jsondoc.Marshal(map[string]any{"teamName": "crew", "agentTypes": strings.Fields(agents), "tasks": tasks})
+	return string(input)
+}
+
+func (r *rig) start(agents string, tasks ...task) string {
+	r.t.Helper()
+	return r.started(r.team("start", "--input", order(agents, tasks...)))
+}
+
+func (r *rig) started(answer string) string {
+	r.t.Helper()
+	r.id = decode[control.Started](r.t, answer).JobID
+	return answer
+}
+
+func (r *rig) wait(flags ...string) string {
+	r.t.Helper()
+	return r.team(append([]string{"wait", r.id, "--timeout-ms", "90000"}, flags...)...)
+}
+
+func (r *rig) job() *job.Job {
+	r.t.Helper()
+	j, err := job.Open(filepath.Join(r.Home, ".local/state/omx/teams", r.id))
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	r.t.Cleanup(j.Close)
+	return j
+}
+
+// until waits for a condition, which on an idle machine holds within seconds.
+func (r *rig) until(what string, holds func() bool) {
+	r.t.Helper()
+	for deadline := time.Now().Add(90 * time.Second); !holds(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			log, _ := r.tmux.Capture(r.t.Context(), r.pane(job.SupervisorRole).ID, 50)
+			r.t.Fatalf("never %s:\n%s\n%s", what, r.team("status", r.id), strings.Join(log.Lines, "\n"))
+		}
+	}
+}
+
+func (r *rig) untilBoard(what string, holds func(team.Board) bool) {
+	r.t.Helper()
+	j := r.job()
+	r.until(what, func() bool {
+		board, err := j.Board()
+		return err == nil && holds(board)
+	})
+}
+
+// untilIdle waits until the first worker holds a task, and waits for input.
+func (r *rig) untilIdle() {
+	r.t.Helper()
+	r.untilBoard("idle with a task", func(b team.Board) bool { return b.Workers[0].Task != "" && b.Workers[0].State == "idle" })
+}
+
+func (r *rig) pane(role string) tmux.TaggedPane {
+	panes, _ := r.tmux.Tagged(r.t.Context(), r.id+"/"+role)
+	for _, pane := range panes {
+		if pane.Tag == r.id+"/"+role && !pane.Dead {
+			return pane
+		}
+	}
+	return tmux.TaggedPane{}
+}
+
+func (r *rig) kill(role string) bool {
+	pid := r.pane(role).PID
+	return pid > 1 && syscall.Kill(-pid, syscall.SIGKILL) == nil
+}
+
+func (r *rig) diary(worker string) string {
+	text, _ := os.ReadFile(filepath.Join(r.Home, worker+".diary"))
+	return string(text)
+}
+
+func decode[T any](t testing.TB, text string) (value T) {
+	t.Helper()
+	if err := jsondoc.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatalf("%v: %s", err, text)
+	}
+	return value
+}
+
+func want(t testing.TB, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if absent, ok := strings.CutPrefix(part, "!"); ok && strings.Contains(got, absent) {
+			t.Errorf("got %.3000s\nwant no %s", got, absent)
+		} else if !ok && !strings.Contains(got, part) {
+			t.Errorf("got %.3000s\nwant %s", got, part)
+		}
+	}
+}
+
+func running(pid int) bool {
+	state, _ := exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(pid)).Output()
+	return len(state) > 0 && state[0] != 'Z'
+}
+
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
+		r := newRig(env.T().(testing.TB), "")
+		env.Vars, env.Cd = append(append(env.Vars, r.Vars...), "BIN="+binDir), r.Project
+		return nil
+	}})
+}

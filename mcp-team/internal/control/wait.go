@@ -1,0 +1,166 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"omx/mcp-team/internal/job"
+	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/watch"
+	"omx/runtimecore/engine"
+	"omx/shared/page"
+)
+
+// Waiting says how to wait.
+type Waiting struct {
+	Timeout      time.Duration
+	OnEvent      bool   // wake on the next event, and not only at the end
+	AfterEventID string // empty for now
+	NudgeAfter   time.Duration
+	MaxNudges    int // for each task
+	NudgeText    string
+	Progress     func(string)
+}
+
+// Waited is a Status, with why the wait ended.
+type Waited struct {
+	Error string `json:"error,omitempty"` // the time ran out
+	Status
+	WakeOn   string           `json:"wake_on,omitempty"`
+	Cursor   string           `json:"cursor"`
+	Event    *team.Event      `json:"event,omitzero"`
+	Messages []engine.Message `json:"messages,omitempty"` // for the leader, which hereby has them
+	Nudges   map[string]Nudge `json:"nudges,omitempty"`
+}
+
+// Nudge counts the reminders that one wait sent a worker.
+type Nudge struct {
+	Count  int       `json:"nudgeCount"`
+	LastAt time.Time `json:"lastNudgeAt"`
+}
+
+// Wait returns at the end of the job, at the next event if that is asked for, or
+// when the time is up. Meanwhile it keeps a supervisor running, and nudges.
+func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, error) {
+	changes := watch.New(j.Store.Path())
+	defer changes.Close()
+	cursor, err := j.After(how.AfterEventID)
+	if err != nil {
+		return Waited{}, err
+	}
+	leads, directs := caller.mayLead("") == nil, caller.mayDirect(j, "") == nil
+	waited := Waited{Nudges: make(map[string]Nudge)}
+	var progressAt time.Time
+	for deadline := time.Now().Add(how.Timeout); ; {
+		if leads {
+			if _, err := revive(ctx, j); err != nil {
+				return waited, err
+			}
+		}
+		events, err := cursor.Read(1, func(e team.Event) bool { return how.OnEvent && e.Wakes() })
+		if err != nil {
+			return waited, err
+		}
+		board, err := j.Board()
+		if err != nil {
+			return waited, err
+		}
+		if len(events) > 0 || board.Status() != team.Running || time.Now().After(deadline) {
+			waited.conclude(j, board, how, cursor, events)
+			return waited, waited.takeMail(ctx, j, board, directs)
+		}
+		if directs {
+			if err := waited.nudge(ctx, j, board, how); err != nil {
+				return waited, err
+			}
+		}
+		if time.Since(progressAt) >= 2*time.Second {
+			progressAt = time.Now()
+			how.Progress(progressOf(board))
+		}
+		if err := changes.Wait(ctx, min(time.Second, time.Until(deadline))); err != nil {
+			return waited, err
+		}
+	}
+}
+
+func (w *Waited) conclude(j *job.Job, board team.Board, how Waiting, cursor *job.Cursor, events []team.Event) {
+	w.Status, w.Cursor = describe(j, board, 0), cursor.String()
+	switch {
+	case len(events) > 0:
+		w.WakeOn, w.Event = "event", &events[0]
+	case w.Status.Status == team.Running:
+		if w.WakeOn = "terminal"; how.OnEvent {
+			w.WakeOn = "event"
+		}
+		w.Error = fmt.Sprintf("still running after %v; the workers go on, so wait again, with the cursor as after_event_id", how.Timeout)
+	}
+}
+
+func (w *Waited) takeMail(ctx context.Context, j *job.Job, board team.Board, acknowledge bool) error {
+	if w.Messages = page.Fit(board.Mail, page.ListBudget); len(w.Messages) == 0 || !acknowledge {
+		return nil
+	}
+	w.Unread -= len(w.Messages)
+	return j.Update(ctx, func(tx *team.Tx) error {
+		for _, message := range w.Messages {
+			if err := team.Acknowledge(tx, team.Leader, message.MessageID); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (w *Waited) nudge(ctx context.Context, j *job.Job, board team.Board, how Waiting) error {
+	due := func(worker team.Worker) bool {
+		quiet := min(time.Since(worker.Since), time.Since(worker.NudgedAt))
+		return worker.Task != "" && worker.State == engine.Idle && !worker.Retired && worker.Nudges < how.MaxNudges && quiet >= how.NudgeAfter
+	}
+	for _, worker := range board.Workers {
+		if !due(worker) {
+			continue
+		}
+		sent := false
+		err := j.Update(ctx, func(tx *team.Tx) error {
+			member, err := tx.State.Member(worker.Name)
+			if sent = err == nil && due(tx.State.Describe(member)); !sent { // another wait was first
+				return err
+			}
+			return team.Nudge(tx, worker.Name, how.NudgeText)
+		})
+		if err != nil {
+			return err
+		}
+		if sent {
+			w.Nudges[worker.Name] = Nudge{w.Nudges[worker.Name].Count + 1, time.Now().UTC().Truncate(time.Millisecond)}
+		}
+	}
+	return nil
+}
+
+func progressOf(board team.Board) string {
+	counts := board.Counts()
+	text := fmt.Sprintf("%d of %d tasks completed, %d in progress, %d failed", counts.Completed, counts.Total, counts.InProgress, counts.Failed)
+	if blockers := board.Blockers(); len(blockers) > 0 {
+		text += "; " + page.Line(blockers[0], 80)
+	}
+	return text
+}
+
+// Watch shows a job's status whenever it may have changed, until the job or ctx ends.
+func Watch(ctx context.Context, caller Caller, j *job.Job, show func(Status) error) error {
+	changes := watch.New(j.Store.Path())
+	defer changes.Close()
+	for {
+		status, err := Look(ctx, caller, j, 0)
+		if err == nil {
+			err = show(status)
+		}
+		if err != nil || status.Status != team.Running || changes.Wait(ctx, time.Second) != nil {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}

@@ -1,0 +1,225 @@
+// Package supervisor is the process that runs a team: it starts and watches the
+// workers, answers their requests, commits their work and delivers notices.
+//
+// All that it must not forget is in the log or in a pane's tag, so it may be killed
+// at any moment, and another carries on.
+package supervisor
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"omx/mcp-team/internal/delivery"
+	"omx/mcp-team/internal/job"
+	"omx/mcp-team/internal/outbox"
+	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/watch"
+	"omx/runtimecore/engine"
+	"omx/shared/tmux"
+)
+
+const (
+	// tick is how often the panes are looked at.
+	tick      = time.Second
+	leaseTerm = 10 * time.Minute
+)
+
+type supervisor struct {
+	job    *job.Job
+	server tmux.Client
+	self   string // the path of this program
+	seats  map[string]*seat
+	log    *log.Logger
+
+	authority sync.Mutex // guards fence
+	fence     engine.Fence
+	merging   sync.Mutex // held from reading the team's head to publishing the next
+	creating  sync.Mutex // git cannot add two worktrees at once
+}
+
+// seat is what the supervisor knows of a worker, or of the leader, beyond the log.
+type seat struct {
+	name string
+	box  outbox.Box
+	// folder is held for whatever needs the worker's folder to stay as it is.
+	folder sync.Mutex
+
+	mu       sync.Mutex
+	serving  map[string]bool // the ids of the requests being answered
+	askedAt  time.Time       // when a request last came or was answered
+	starting bool
+	typing   bool
+	settled  time.Time // when it last stopped starting or typing
+
+	// Only the loop that watches the panes uses these.
+	view     delivery.View
+	viewedAt time.Time
+	busyAt   time.Time // the last sign of life on its screen
+}
+
+// Run supervises a job until it is closed or ctx ends. It must run in a pane of
+// the team's tmux server.
+func Run(ctx context.Context, j *job.Job, logger *log.Logger) error {
+	socket, _, _ := strings.Cut(os.Getenv("TMUX"), ",")
+	if socket == "" {
+		return errors.New("a supervisor runs in tmux; status or wait starts one there")
+	}
+	release, err := j.Supervise(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	s := &supervisor{job: j, server: tmux.Client{Socket: socket}, seats: make(map[string]*seat), log: logger}
+	if s.self, err = os.Executable(); err != nil {
+		return err
+	}
+	board, err := s.takeOver(ctx)
+	if err != nil || !board.ClosedAt.IsZero() {
+		return err
+	}
+	names := []string{team.Leader}
+	for _, worker := range board.Workers {
+		names = append(names, worker.Name)
+	}
+	var outboxes []string
+	for _, name := range names {
+		box, err := outbox.Open(j.Outbox(name))
+		if err != nil {
+			return err
+		}
+		s.seats[name] = &seat{name: name, box: box, serving: make(map[string]bool), busyAt: time.Now()}
+		outboxes = append(outboxes, j.Outbox(name))
+	}
+	go s.serveOutboxes(ctx, watch.New(outboxes...))
+	return s.watchTeam(ctx)
+}
+
+// takeOver acquires the lease under a new id, which fences off any former holder,
+// and brings the team branch up to the log.
+func (s *supervisor) takeOver(ctx context.Context) (board team.Board, err error) {
+	err = s.job.Update(ctx, func(tx *team.Tx) error {
+		if board = tx.State.Board(); !board.ClosedAt.IsZero() {
+			return nil
+		}
+		if err := s.acquire(tx); err != nil {
+			return err
+		}
+		return tx.Emit(team.SupervisorStarted{PID: os.Getpid(), Socket: s.server.Socket})
+	})
+	if err == nil && s.job.Repo != nil && board.ClosedAt.IsZero() {
+		s.note(s.job.Repo.Publish(board.Head))
+	}
+	return board, err
+}
+
+func (s *supervisor) acquire(tx *team.Tx) error {
+	s.fence = engine.Fence{Owner: job.SupervisorRole, LeaseID: rand.Text()}
+	return team.Do(tx, engine.AcquireAuthority(engine.NewLease(s.fence.Owner, s.fence.LeaseID, tx.Now.Add(leaseTerm))))
+}
+
+var errFenced = errors.New("another supervisor has the authority, or the team is closed")
+
+// update records what work emits, if this supervisor still has the authority.
+func (s *supervisor) update(ctx context.Context, work func(*team.Tx) error) error {
+	s.authority.Lock()
+	defer s.authority.Unlock()
+	held := s.fence
+	err := s.job.Update(ctx, func(tx *team.Tx) (err error) {
+		switch lease := tx.State.Lease(); {
+		case lease.LeaseID != held.LeaseID:
+			return errFenced
+		case !lease.Live(tx.Now): // the machine was asleep
+			err = s.acquire(tx)
+		case !lease.Live(tx.Now.Add(leaseTerm / 2)):
+			err = team.Do(tx, engine.RenewAuthority(engine.NewLease(held.Owner, held.LeaseID, tx.Now.Add(leaseTerm))))
+		}
+		if err != nil {
+			return err
+		}
+		return work(tx)
+	})
+	if err != nil {
+		s.fence = held
+	}
+	return err
+}
+
+// note shows an error in the supervisor's pane. The next tick tries again.
+func (s *supervisor) note(err error) {
+	if err != nil && !errors.Is(err, context.Canceled) {
+		s.log.Print(err)
+	}
+}
+
+// watchTeam acts on each change of the log, and looks at the panes once a tick.
+func (s *supervisor) watchTeam(ctx context.Context) error {
+	changes := watch.New(s.job.Store.Path())
+	defer changes.Close()
+	var board team.Board
+	var panes map[string][]tmux.TaggedPane
+	var size int64
+	var lookedAt, renewedAt time.Time
+	for {
+		began := time.Now()
+		info, err := os.Stat(s.job.Store.Path())
+		if err == nil && info.Size() != size {
+			size = info.Size()
+			board, err = s.job.Board()
+		}
+		if err != nil || !board.ClosedAt.IsZero() {
+			return err
+		}
+		if time.Since(renewedAt) > time.Minute {
+			if renewedAt = began; errors.Is(s.update(ctx, func(*team.Tx) error { return nil }), errFenced) {
+				return errFenced
+			}
+		}
+		if time.Since(lookedAt) >= tick {
+			lookedAt = began
+			if panes, err = s.job.Panes(ctx, s.server); err == nil {
+				err = s.tend(ctx, board, panes, began)
+			}
+			s.note(err)
+		}
+		s.deliver(ctx, board, panes, began)
+		// A busy log is read at most ten times a second.
+		if changes.Wait(ctx, time.Until(lookedAt.Add(tick))) != nil {
+			return nil
+		}
+		time.Sleep(time.Until(began.Add(tick / 10)))
+	}
+}
+
+// begin sets one of a seat's flags and reports true, unless the seat is starting
+// or typing, or was so after the time from which the caller's knowledge dates.
+func (st *seat) begin(flag *bool, knownAt time.Time) bool {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if st.starting || st.typing || st.settled.After(knownAt) {
+		return false
+	}
+	*flag = true
+	return true
+}
+
+func (st *seat) end(flag *bool) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	*flag, st.settled = false, time.Now()
+}
+
+// lastAsked returns when the worker last had a request open.
+func (st *seat) lastAsked() time.Time {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if len(st.serving) > 0 {
+		return time.Now()
+	}
+	return st.askedAt
+}
