@@ -30,7 +30,7 @@ func Invocation() string {
 // PATH leads to it, otherwise the path.
 func Spell(path string) string {
 	name := programName(path)
-	if found, err := exec.LookPath(name); err == nil && sameFile(found, path) {
+	if found, err := exec.LookPath(name); err == nil && SameFile(found, path) {
 		return Quote(name)
 	}
 	return Quote(path)
@@ -58,7 +58,8 @@ func programName(path string) string {
 	return strings.TrimSuffix(filepath.Base(path), ".exe")
 }
 
-func sameFile(a, b string) bool {
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)

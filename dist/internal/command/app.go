@@ -2,10 +2,12 @@
 package command
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"omx/dist/internal/completion"
 	"omx/dist/internal/doctor"
 	"omx/dist/internal/product"
 	"omx/dist/internal/scope"
@@ -22,11 +24,13 @@ func App() *cli.App {
 		{Name: "doctor", Usage: "check the installation, and say how to fix each problem", Action: runDoctor},
 		{Name: "mcp-serve", Usage: "serve a product's MCP tools on stdio", ArgsUsage: "PRODUCT", Action: serve},
 		hookCommand(),
+		whichCommand(),
+		installCommand(),
 	}
 	return &cli.App{
 		Name:     "omx",
 		Usage:    "make Codex CLI cheaper to run and harder to fool",
-		Commands: append(productCommands(), commands...),
+		Commands: slices.Concat(productCommands(), commands, completion.Commands()),
 	}
 }
 

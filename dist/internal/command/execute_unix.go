@@ -9,7 +9,7 @@ import (
 )
 
 // execute replaces this process, so that signals, streams and the exit status need no relay.
-func execute(path string, args []string) error {
-	err := syscall.Exec(path, append([]string{path}, args...), os.Environ())
+func execute(path string, argv []string) error {
+	err := syscall.Exec(path, argv, os.Environ())
 	return fmt.Errorf("starting %s: %w", path, err)
 }

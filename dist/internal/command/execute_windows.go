@@ -11,11 +11,11 @@ import (
 )
 
 // execute runs the program as a child and ends with its exit code, since Windows has no exec.
-func execute(path string, args []string) error {
+func execute(path string, argv []string) error {
 	// The console sends Ctrl+C to the child too; we stay until it has finished.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 
-	cmd := exec.Command(path, args...)
+	cmd := exec.Command(path, argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -15,6 +15,9 @@ import (
 	"omx/shared/proc"
 )
 
+// sparkshell is the product that omx can stand in for, and that others run.
+const sparkshell = "sparkshell"
+
 // productCommands returns the subcommands that another binary carries out.
 func productCommands() []*cli.Command {
 	var commands []*cli.Command
@@ -26,7 +29,12 @@ func productCommands() []*cli.Command {
 				SkipFlagParsing: true,
 				HideHelp:        true,
 				Action: func(c *cli.Context) error {
-					return handOver(c.Context, p, productArgs(p, command, c.Args().Slice()))
+					args := productArgs(p, command, c.Args().Slice())
+					err := handOver(c.Context, p, args)
+					if p.Name == sparkshell && !hasRun(err) {
+						return runDirectly(c.Context, args, err)
+					}
+					return err
 				},
 			})
 		}
@@ -70,7 +78,25 @@ func handOver(ctx context.Context, p product.Product, args []string) error {
 	if err := os.Setenv(proc.InvokedAsVar, invokedAs(p, binary.Path)); err != nil {
 		return err
 	}
-	return execute(binary.Path, args)
+	if p.Name != sparkshell {
+		if err := revealSparkshell(binary.Path); err != nil {
+			return err
+		}
+	}
+	return execute(binary.Path, append([]string{binary.Path}, args...))
+}
+
+// revealSparkshell names sparkshell to a product that would look for it in vain
+// in its own folder, as each one in the cache would.
+func revealSparkshell(productPath string) error {
+	p, err := product.Named(sparkshell)
+	if err != nil {
+		return err
+	}
+	if path, err := locate.Built(p); err == nil && filepath.Dir(path) != filepath.Dir(productPath) {
+		return os.Setenv(p.Override, path)
+	}
+	return nil
 }
 
 // invokedAs tells the product how to spell the commands that it suggests. When no

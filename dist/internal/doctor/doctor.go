@@ -97,10 +97,12 @@ func (c *checkup) checkProduct(ctx context.Context, p product.Product) bool {
 	switch {
 	case errors.Is(err, locate.ErrNotInstalled):
 		c.line("note", p.Name, err.Error())
+	case errors.Is(err, locate.ErrDownload):
+		c.problem(p.Name, err.Error(), "correct or unset the OMX_NATIVE_ variables")
 	case err != nil:
 		c.problem(p.Name, err.Error(), "set "+p.Override+" to the path of "+p.Binary+", or unset it")
 	case !binary.Ready():
-		c.line("note", p.Name, binary.Path+" is missing or older than its source; omx builds it on first use")
+		c.line("note", p.Name, binary.Path+" "+binary.Pending)
 	default:
 		c.checkBinary(ctx, p, binary.Path)
 	}

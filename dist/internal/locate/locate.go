@@ -1,4 +1,4 @@
-// Package locate finds a product's binary, and builds it when omx came from a checkout.
+// Package locate finds a product's binary, and builds or downloads one that is missing.
 // The current folder plays no part: a project must not choose what omx runs.
 package locate
 
@@ -6,13 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"omx/dist/internal/product"
+	"omx/dist/internal/store"
 	"omx/shared/proc"
 )
 
@@ -21,106 +18,91 @@ var ErrNotInstalled = errors.New("not installed")
 
 // Binary is where a product's program is, or will be after [Binary.Prepare].
 type Binary struct {
-	Path    string // absolute
-	product product.Product
-	source  checkout // set when Path has yet to be built from it
+	Path   string   // absolute
+	Origin string   // the place that has it, in words
+	Passed []string // why each earlier place was passed over; set with an error too
+	// Pending says what Prepare has to do first, as a predicate of Path. It is empty if nothing.
+	Pending string
+	prepare func(context.Context) error
 }
 
 // Ready reports whether the binary can be run as it is.
-func (b Binary) Ready() bool { return b.source == "" }
+func (b Binary) Ready() bool { return b.prepare == nil }
 
 // Prepare makes the binary ready.
 func (b Binary) Prepare(ctx context.Context) error {
 	if b.Ready() {
 		return nil
 	}
-	return b.source.build(ctx, b.product)
+	return b.prepare(ctx)
 }
 
-// Find looks for a binary to run now: in the override variable, beside omx,
-// in the checkout that omx came from, and on PATH.
+// A place is somewhere to look. It returns a [miss] to let the search go on.
+type place func(product.Product) (Binary, error)
+
+// A miss says why a place does not have the binary.
+type miss string
+
+func (m miss) Error() string { return string(m) }
+
+func missf(format string, args ...any) (Binary, error) {
+	return Binary{}, miss(fmt.Sprintf(format, args...))
+}
+
+// Find looks for a binary to run now.
 func Find(p product.Product) (Binary, error) {
-	return find(p, func(checkout) bool { return true })
+	quick := store.Slot.Check
+	return search(p, overridden, inCache(quick), beside, ownCheckout().place, kept(quick), onPath, automatic, keptAnyVersion)
 }
 
-// Installed is [Find] for a path that will be written down. An omx that was installed with
-// some of the products does not take the others from its checkout: they were left out.
+// Wanted is [Find] for a user who asks for the download. Stored copies are hashed,
+// and the switch for automatic downloads does not apply.
+func Wanted(p product.Product) (Binary, error) {
+	full := store.Slot.Verify
+	return search(p, overridden, inCache(full), beside, ownCheckout().place, kept(full), onPath, downloadable)
+}
+
+// Installed is [Find] for a path that will be written down, so it is never one in the cache.
 func Installed(p product.Product) (Binary, error) {
-	return find(p, func(source checkout) bool {
-		return !slices.ContainsFunc(product.All(), func(other product.Product) bool {
-			path, err := proc.Beside(other.Binary)
-			return err == nil && path != source.output(other)
-		})
-	})
+	full := store.Slot.Verify
+	return search(p, overridden, beside, wholeCheckout, kept(full), keeping(inCache(full)), onPath, keeping(automatic), keptAnyVersion)
 }
 
-// Built returns the path of a binary that exists already, for a hook, which has no time to
-// build one. Setup builds a checkout's products into the folder of the omx that the hooks run.
+// Built returns the path of a binary that exists already, for a hook, which has no time to build
+// or download one. It prefers what setup wrote down, even if omx has been upgraded since.
+// Setup builds a checkout's products into the folder of the omx that the hooks run.
 func Built(p product.Product) (string, error) {
-	binary, err := find(p, func(checkout) bool { return false })
+	binary, err := search(p, overridden, beside, keptAnyVersion, inCache(store.Slot.Check), onPath)
 	return binary.Path, err
 }
 
-// Self returns an omx that lasts: this one, or under "go run" the one in the checkout's bin.
-func Self() (Binary, error) {
-	self := product.Product{Name: "omx", Binary: "omx", Module: "dist"}
-	if source := ownCheckout(); UnderGoRun() && source.has(self) {
-		return source.binary(self), nil
-	}
-	path, err := os.Executable()
-	return Binary{Path: path}, err
-}
-
-func (c checkout) binary(p product.Product) Binary {
-	if c.isFresh(p) {
-		return Binary{Path: c.output(p)}
-	}
-	return Binary{Path: c.output(p), product: p, source: c}
-}
-
-func find(p product.Product, usable func(checkout) bool) (Binary, error) {
-	if override := os.Getenv(p.Override); override != "" {
-		path, err := exec.LookPath(override)
-		if err == nil {
-			path, err = filepath.Abs(path)
+func search(p product.Product, places ...place) (Binary, error) {
+	var passed []string
+	noDownload := ""
+	for _, look := range places {
+		binary, err := look(p)
+		if _, missed := errors.AsType[miss](err); !missed {
+			binary.Passed = passed
+			return binary, err
 		}
-		if err != nil {
-			return Binary{}, fmt.Errorf("%s names no program: %w; correct or unset it", p.Override, err)
+		passed = append(passed, err.Error())
+		if errors.Is(err, errNoDownload) {
+			noDownload = "; " + err.Error()
 		}
-		return Binary{Path: path}, nil
 	}
-	if path, err := proc.Beside(p.Binary); err == nil {
-		return Binary{Path: path}, nil
-	}
-	if source := ownCheckout(); source.has(p) && usable(source) {
-		return source.binary(p), nil
-	}
-	if path, err := exec.LookPath(p.Binary); err == nil && filepath.IsAbs(path) {
-		return Binary{Path: path}, nil
-	}
-	return Binary{}, fmt.Errorf("%s is %w: put it beside omx (\"make install\" in a checkout does), or name it in %s",
-		p.Binary, ErrNotInstalled, p.Override)
+	return Binary{Passed: passed}, fmt.Errorf("%s is %w: put it beside omx (\"make install\" in a checkout does), or name it in %s%s",
+		p.Binary, ErrNotInstalled, p.Override, noDownload)
 }
 
-// UnderGoRun reports whether this process's own binary is one that the go command will
-// discard: in its work folder (.../b001/exe/omx) or in its cache (.../HASH-d/omx).
-func UnderGoRun() bool {
-	self, err := os.Executable()
-	if err != nil {
-		return false
+// wholeCheckout is the checkout, unless omx was installed with some
+// of the products. Then the others were left out on purpose.
+func wholeCheckout(p product.Product) (Binary, error) {
+	source := ownCheckout()
+	if slices.ContainsFunc(product.All(), func(other product.Product) bool {
+		path, err := proc.Beside(other.Binary)
+		return err == nil && path != source.output(other)
+	}) {
+		return missf("omx was installed apart from its checkout")
 	}
-	dir := filepath.ToSlash(filepath.Dir(self))
-	hash, cached := strings.CutSuffix(filepath.Base(dir), "-d")
-	return strings.HasSuffix(dir, "/b001/exe") || (cached && len(hash) == 64)
-}
-
-// Invocation returns shell words that start this omx again, for a suggested command.
-func Invocation() string {
-	if source := ownCheckout(); source != "" && UnderGoRun() {
-		if dir, err := os.Getwd(); err == nil && dir == string(source) {
-			return "go run ./dist/cmd/omx"
-		}
-		return "go run -C " + proc.Quote(string(source)) + " ./dist/cmd/omx"
-	}
-	return proc.Invocation()
+	return source.place(p)
 }

@@ -86,5 +86,5 @@ func isLoopback(host string) bool {
 
 // show leaves out the parts of an address that can hold a mirror's credentials.
 func show(address *url.URL) string {
-	return (&url.URL{Scheme: address.Scheme, Opaque: address.Opaque, Host: address.Host, Path: address.Path}).String()
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }

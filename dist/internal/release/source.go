@@ -115,5 +115,5 @@ func (s *Source) binary(ctx context.Context, address *url.URL, asset Asset, prog
 	if err != nil {
 		return nil, err
 	}
-	return content, checkPlatform(bytes.NewReader(content), asset.Platform)
+	return content, checkPlatform(bytes.NewReader(content), Host())
 }

@@ -78,6 +78,9 @@ func findInstalled(ctx context.Context, options Options) (installed, error) {
 		if err == nil && !options.DryRun {
 			err = binary.Prepare(ctx)
 		}
+		if errors.Is(err, locate.ErrDownload) && !options.Named {
+			err = fmt.Errorf("%w\nCodex's settings were not changed. To set up only what is here, set %s=0", err, locate.AutoFetchVar)
+		}
 		if err != nil {
 			return found, err
 		}

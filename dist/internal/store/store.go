@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,7 +32,8 @@ var ErrDamaged = errors.New("damaged")
 
 // Slot is the place for one binary.
 type Slot struct {
-	Path string
+	Path       string
+	folderMode fs.FileMode // for folders that have to be made
 }
 
 // record is what was known of a binary when it was stored.
@@ -58,7 +60,7 @@ func Cached(binary string) (Slot, error) {
 		return Slot{}, fmt.Errorf("the cache folder %s is not an absolute path: correct %s", root, cacheVar)
 	}
 	host := release.Host()
-	return Slot{filepath.Join(root, version.Version, host.String(), binary, host.FileName(binary))}, nil
+	return Slot{filepath.Join(root, version.Version, host.String(), binary, host.FileName(binary)), 0o755}, nil
 }
 
 // Kept returns the slot that setup copies a download to. Its path has no
@@ -69,7 +71,7 @@ func Kept(binary string) (Slot, error) {
 		return Slot{}, err
 	}
 	path, err := filepath.Abs(filepath.Join(home, "omx-go", "bin", release.Host().FileName(binary)))
-	return Slot{path}, err
+	return Slot{path, 0o700}, err
 }
 
 // Check returns the version of the binary in the slot. It hashes the binary only if its size
@@ -125,7 +127,10 @@ func hashFile(path string) (string, error) {
 
 // Put stores a binary of this version, whole or not at all, unless another process just has.
 func (s Slot) Put(ctx context.Context, content []byte) error {
-	dir, err := safefile.Create(filepath.Dir(s.Path))
+	if err := os.MkdirAll(filepath.Dir(s.Path), s.folderMode); err != nil {
+		return err
+	}
+	dir, err := safefile.Open(filepath.Dir(s.Path))
 	if err != nil {
 		return err
 	}
