@@ -2,17 +2,34 @@
 BUILDFLAGS := -trimpath -tags urfave_cli_no_docs -ldflags '-s -w'
 BINDIR ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
 
-.PHONY: build test lint install
+# Only code intelligence needs cgo, for its grammars. Without it the others start faster.
+PURE = $(filter-out omx/mcp-codeintel/%,$(shell go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' work))
+define build-into
+CGO_ENABLED=0 go build $(BUILDFLAGS) -o '$(1)/' $(PURE)
+CGO_CFLAGS='-O2 -g0' go build $(BUILDFLAGS) -o '$(1)/' ./mcp-codeintel/cmd/omx-mcp-codeintel
+endef
+
+.PHONY: build test lint install release-snapshot release-check
 
 build:
-	go build $(BUILDFLAGS) -o bin/ work
+	$(call build-into,bin)
 
 test:
 	go test work
 
 lint:
-	PATH="$$(.ci/tools):$$PATH" && for module in */go.mod; do (cd "$${module%/*}" && golangci-lint run ./...) || exit; done
+	PATH="$$(.ci/tools):$$PATH" && for module in */go.mod; do (cd "$${module%/*}" && golangci-lint run --build-tags release ./...) || exit; done
 
 install:
-	go build $(BUILDFLAGS) -o '$(BINDIR)/' work
+	$(call build-into,$(BINDIR))
 	'$(BINDIR)/omx' setup
+
+# Builds the last commit for every platform, into .release.
+release-snapshot:
+	release/build snapshot
+
+# Checks the release's configuration and scripts, and installs this platform's part of it from loopback.
+release-check:
+	tools=$$(.ci/tools release):$$(.ci/tools) && PATH=$$tools:$$PATH && \
+	goreleaser check && actionlint && shellcheck install.sh release/build release/stage .ci/run .ci/tools && \
+	go test -count=1 -timeout 30m -tags release -run '^TestRelease' ./e2e
