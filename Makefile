@@ -9,7 +9,7 @@ CGO_ENABLED=0 go build $(BUILDFLAGS) -o '$(1)/' $(PURE)
 CGO_CFLAGS='-O2 -g0' go build $(BUILDFLAGS) -o '$(1)/' ./mcp-codeintel/cmd/omx-mcp-codeintel
 endef
 
-.PHONY: build test lint install release-snapshot release-check
+.PHONY: build test lint install docs bench soak fuzz release-snapshot release-check
 
 build:
 	$(call build-into,bin)
@@ -23,6 +23,23 @@ lint:
 install:
 	$(call build-into,$(BINDIR))
 	'$(BINDIR)/omx' setup
+
+# Regenerates docs/tools.md.
+docs:
+	go test ./e2e -run '^TestToolReference$$' -update
+
+# PEER is the folder of upstream's npm package, to time beside ours. ONLY picks a product.
+bench: build
+	OMX_BENCH_BIN='$(CURDIR)/bin' OMX_BENCH_PEER='$(PEER)' PATH="$$(.ci/tools):$$PATH" \
+	go test ./e2e/bench -run '^$$' -bench '/$(ONLY)' -benchtime 1x -timeout 1h
+
+soak:
+	go test ./e2e -count 1 -v -run '^TestSoak$$' -timeout 30m -soak 10m
+
+FUZZTIME ?= 2m
+fuzz:
+	git grep '^func Fuzz' '*_test.go' | sed -E 's|^(.*)/[^/]*:func (Fuzz[[:alnum:]_]*).*|\1 \2|' | while read -r dir name; do \
+	go test "./$$dir" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; done
 
 # Builds the last commit for every platform, into .release.
 release-snapshot:
