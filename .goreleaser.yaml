@@ -42,6 +42,7 @@ builds:
     id: omx-mcp-codeintel
     binary: omx-mcp-codeintel
     main: ./mcp-codeintel/cmd/omx-mcp-codeintel
+    tags: [urfave_cli_no_docs, netgo, osusergo]
     # The grammars are C. zig compiles them for every target, against musl on Linux.
     env:
       - CGO_ENABLED=1
