@@ -11,6 +11,7 @@ require (
 	golang.org/x/term v0.48.0
 	omx/runtimecore v0.0.0
 	omx/shared v0.0.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (

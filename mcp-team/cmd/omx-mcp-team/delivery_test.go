@@ -61,6 +61,15 @@ func TestNothingIsTypedIntoAPrompt(t *testing.T) {
 	}
 }
 
+func TestWaitEndsWhenOnlyAPersonCanHelp(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("asks", task{Script: "true"})
+	want(t, r.team("wait", r.id, "--timeout-ms", "20000"), "every worker waits for a person", "attach "+r.id)
+	r.onPane("worker-1", "send-keys", "Enter")
+	want(t, r.wait(), `"status":"completed"`)
+}
+
 func TestWaitNudgesAWorkerThatSitsOnATask(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
@@ -79,7 +88,9 @@ func TestNotifiedIsNotDelivered(t *testing.T) {
 	r.start("deaf", task{Script: "true"})
 	r.wait()
 	r.team("send", r.id, "all", "hello")
-	mailbox := func() string { return r.team("api", "mailbox-list", "--input", `{"team_name":"crew","worker":"worker-1"}`) }
+	mailbox := func() string {
+		return r.team("api", "mailbox-list", "--input", `{"team_name":"crew","worker":"worker-1"}`)
+	}
 	r.until("notified", func() bool { return strings.Contains(mailbox(), "notified_at") })
 	want(t, mailbox(), "!delivered_at")
 

@@ -97,7 +97,9 @@ func TestCleanupClosesOnlyItsOwnPanes(t *testing.T) {
 	supervisor := r.pane("supervisor").PID
 	r.Run("tmux", "kill-server")
 	r.until("ended", func() bool { return !running(supervisor) })
-	r.until("had a new server", func() bool { return r.Command("tmux", "new-session", "-d", "-s", r.job().Session(), "cat").Run() == nil })
+	r.until("had a new server", func() bool {
+		return r.Command("tmux", "new-session", "-d", "-s", r.job().Session(), "cat").Run() == nil
+	})
 	r.Run("tmux", "new-window", "-n", "worker-1", "cat", ";", "new-window", "-n", "hud", "cat")
 
 	r.team("cleanup", r.id, "--grace-ms", "3000")

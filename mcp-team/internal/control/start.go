@@ -3,7 +3,6 @@ package control
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -143,7 +142,7 @@ func checkExposure(caller Caller, root string) (warnings []string, err error) {
 	if home, err := codex.Home(); err == nil && own.CanWrite(filepath.Dir(home)) && !project.Contains(caller.Dir, home) {
 		return []string{problem}, nil
 	}
-	return nil, fault.New(fault.NotAllowed, "%w", errors.New(problem))
+	return nil, fault.New(fault.NotAllowed, "%s", problem)
 }
 
 func checkoutWarnings(found *repo.Repo) []string {

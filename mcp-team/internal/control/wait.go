@@ -10,6 +10,7 @@ import (
 	"omx/mcp-team/internal/watch"
 	"omx/runtimecore/engine"
 	"omx/shared/page"
+	"omx/shared/proc"
 )
 
 // Waiting says how to wait.
@@ -25,7 +26,7 @@ type Waiting struct {
 
 // Waited is a Status, with why the wait ended.
 type Waited struct {
-	Error string `json:"error,omitempty"` // the time ran out
+	Error string `json:"error,omitempty"` // why it has ended before the job
 	Status
 	WakeOn   string           `json:"wake_on,omitempty"`
 	Cursor   string           `json:"cursor"`
@@ -40,8 +41,9 @@ type Nudge struct {
 	LastAt time.Time `json:"lastNudgeAt"`
 }
 
-// Wait returns at the end of the job, at the next event if that is asked for, or
-// when the time is up. Meanwhile it keeps a supervisor running, and nudges.
+// Wait returns at the end of the job, at the next event if that is asked for, when
+// all workers come to wait for a person, or when the time is up. Meanwhile
+// it keeps a supervisor running, and nudges.
 func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, error) {
 	changes := watch.New(j.Store.Path())
 	defer changes.Close()
@@ -52,6 +54,7 @@ func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, 
 	leads, directs := caller.mayLead("") == nil, caller.mayDirect(j, "") == nil
 	waited := Waited{Nudges: make(map[string]Nudge)}
 	var progressAt time.Time
+	wasStuck := true // only getting stuck is news
 	for deadline := time.Now().Add(how.Timeout); ; {
 		if leads {
 			if _, err := revive(ctx, j); err != nil {
@@ -66,7 +69,9 @@ func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, 
 		if err != nil {
 			return waited, err
 		}
-		if len(events) > 0 || board.Status() != team.Running || time.Now().After(deadline) {
+		gotStuck := board.Stuck() && !wasStuck
+		wasStuck = board.Stuck()
+		if len(events) > 0 || board.Status() != team.Running || gotStuck || time.Now().After(deadline) {
 			waited.conclude(j, board, how, cursor, events)
 			return waited, waited.takeMail(ctx, j, board, directs)
 		}
@@ -94,7 +99,10 @@ func (w *Waited) conclude(j *job.Job, board team.Board, how Waiting, cursor *job
 		if w.WakeOn = "terminal"; how.OnEvent {
 			w.WakeOn = "event"
 		}
-		w.Error = fmt.Sprintf("still running after %v; the workers go on, so wait again, with the cursor as after_event_id", how.Timeout)
+		w.Error = "still running; the workers go on, so wait again, with the cursor as after_event_id"
+		if board.Stuck() {
+			w.Error = fmt.Sprintf("still running, but every worker waits for a person; have the user run `%s attach %s`, then wait again", proc.Invocation(), j.ID)
+		}
 	}
 }
 

@@ -86,6 +86,9 @@ func findInput(screen tmux.Screen, rows, bright []string, view *View) int {
 		if !screen.CursorVisible {
 			last = y
 		}
+		for last+1 < len(rows) && continues(rows[last+1]) {
+			last++
+		}
 		text := strings.TrimLeft(strings.Join(bright[y:last+1], ""), frame+inputMarks)
 		if !slices.ContainsFunc(placeholders, func(p string) bool { return strings.HasPrefix(text, p) }) {
 			view.Input = squeeze(text)
@@ -103,6 +106,12 @@ func findInput(screen tmux.Screen, rows, bright []string, view *View) int {
 	}
 	view.HasInput, view.Bare, view.Input = true, true, squeeze(text)
 	return last
+}
+
+// continues reports whether a row right below an input line is more of its text.
+// An agent's own footer stands behind an empty line or a rule.
+func continues(row string) bool {
+	return strings.HasPrefix(strings.TrimLeft(row, "│┃"), "  ") && strings.Trim(row, frame) != ""
 }
 
 // isChoice reports whether a row is the selected line of a menu, as in "› 1. Yes".

@@ -33,6 +33,9 @@ func (s *supervisor) complete(ctx context.Context, call api.Call, key string) (j
 	if answered != nil || err != nil {
 		return answered, err
 	}
+	if s.job.Repo != nil && !task.Claim.Prepared {
+		return nil, errors.New("the worktree was never brought up to date for this task; run next-task first")
+	}
 	st := s.seats[member.Name]
 	st.folder.Lock()
 	defer st.folder.Unlock()

@@ -111,6 +111,19 @@ func (b Board) Status() Status {
 	return Completed
 }
 
+// Stuck reports whether every running worker waits for a person.
+func (b Board) Stuck() bool {
+	blocked := 0
+	for _, w := range b.Workers {
+		if w.State == engine.Blocked {
+			blocked++
+		} else if w.Running() || w.Starts == 0 {
+			return false
+		}
+	}
+	return blocked > 0
+}
+
 // Blockers says what only a person or the leader can clear.
 func (b Board) Blockers() []string {
 	var blockers []string

@@ -26,6 +26,9 @@ func Send(tx *Tx, from, to, body string) (string, error) {
 	if err := checkText("body", body); err != nil {
 		return "", err
 	}
+	if err := lookAgain(tx, to); err != nil {
+		return "", err
+	}
 	id := fmt.Sprint(messagePrefix, tx.State.Facts().Serial+1)
 	return id, Do(tx,
 		engine.CreateMailboxMessage{MessageID: id, FromWorker: from, ToWorker: to, Body: body},
@@ -131,6 +134,15 @@ func Hold(tx *Tx, worker, reason string) error {
 		return err
 	}
 	return tx.Emit(DeliveryHeld{worker, reason})
+}
+
+// lookAgain forgets what was in the way of an earlier notice. If it still is, the
+// next attempt says so.
+func lookAgain(tx *Tx, worker string) error {
+	if worker == Leader {
+		return nil
+	}
+	return Hold(tx, worker, "")
 }
 
 // The events of notices.
