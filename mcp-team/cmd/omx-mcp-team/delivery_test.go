@@ -64,9 +64,34 @@ func TestNothingIsTypedIntoAPrompt(t *testing.T) {
 func TestWaitEndsWhenOnlyAPersonCanHelp(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
-	r.start("asks", task{Script: "true"})
-	want(t, r.team("wait", r.id, "--timeout-ms", "20000"), "every worker waits for a person", "attach "+r.id)
+	r.start("asks plain", task{Script: "true", Owner: "worker-1"}, task{Script: "true"})
+	r.untilBoard("stuck", team.Board.Stuck)
+	want(t, r.wait(), "until a person clears", "attach "+r.id, `"completed":1`)
 	r.onPane("worker-1", "send-keys", "Enter")
+	r.untilBoard("moved", func(b team.Board) bool { return !b.Stuck() })
+	want(t, r.wait(), `"status":"completed"`)
+}
+
+func TestADraftThatKeepsWorkFromAWorkerIsNamed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("plain", task{Script: "true"})
+	r.wait()
+	r.onPane("worker-1", "send-keys", "-l", "half a thought")
+	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("worker-1", "capture-pane", "-p"), "thought") })
+	r.team("api", "create-task", "--input", `{"team_name":"crew","subject":"Late","description":"true"}`)
+	r.untilBoard("stuck", team.Board.Stuck)
+	want(t, r.team("status", r.id), "worker-1 has not been notified: its input line holds a draft")
+}
+
+func TestWaitEndsWhenAWorkerNeedsAnAnswer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("dawdles", task{Script: "true"})
+	r.untilIdle()
+	r.team("api", "send-message", "--input", `{"team_name":"crew","from_worker":"worker-1","to_worker":"leader-fixed","body":"Which colour?"}`)
+	want(t, r.wait("--nudge-max-count", "0"), "worker-1 waits for an answer", "Which colour?")
+	r.team("send", r.id, "worker-1", "Blue.")
 	want(t, r.wait(), `"status":"completed"`)
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -108,6 +109,45 @@ func TestADeadSupervisorIsReportedAndReplaced(t *testing.T) {
 	r.until("answered again", answered)
 	r.kill("supervisor")
 	want(t, r.wait("--nudge-delay-ms", "0"), `"status":"completed"`, `"total":2`, `"supervisor":"alive"`)
+}
+
+func TestACheckEndsWithItsSupervisor(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("plain", task{Script: "true", Check: "echo $$ >~/pid; mv ~/pid ~/check.pid; exec sleep 300"})
+	outlive := func(end func()) {
+		path := filepath.Join(r.Home, "check.pid")
+		r.until("checked", func() bool { _, err := os.Stat(path); return err == nil })
+		pid := decode[int](t, r.Read(path))
+		os.Remove(path)
+		end()
+		r.until("ended the check", func() bool { return !running(pid) })
+	}
+	if runtime.GOOS == "linux" {
+		outlive(func() { r.kill("supervisor") })
+		j := r.job()
+		r.until("died", func() bool { return !j.IsSupervised() })
+		r.team("api", "list-tasks", "--input", `{"team_name":"crew"}`) // a read starts the next one too
+	}
+	outlive(func() { r.team("cleanup", r.id, "--grace-ms", "0") })
+}
+
+func TestWorkersAreNotStartedTwiceWhenTheSocketIsDeleted(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("dawdles", task{Script: "true"})
+	r.untilIdle()
+	socket, supervisor := strings.TrimSpace(r.Run("tmux", "display-message", "-p", "#{socket_path}")), r.pane("supervisor").ID
+	if err := os.Rename(socket, socket+"2"); err != nil {
+		t.Fatal(err)
+	}
+	r.until("noticed", func() bool {
+		return strings.Contains(r.Run("tmux", "-S", socket+"2", "capture-pane", "-p", "-t", supervisor), "does not list this pane")
+	})
+	if err := os.Rename(socket+"2", socket); err != nil {
+		t.Fatal(err)
+	}
+	want(t, r.team("api", "read-events", "--input", `{"team_name":"crew"}`), "task_claimed", "!worker_stopped")
 }
 
 func TestATaskIsRetriedALimitedNumberOfTimes(t *testing.T) {

@@ -41,6 +41,9 @@ func TestWorkersGetNoMoreThanTheCallerHas(t *testing.T) {
 	want(t, client.Fail(start, order("codex", task{Script: "x", Check: "rm -rf build"})), "not_allowed")
 	r.Run("git", "init", "-q", "nested")
 	want(t, client.Fail(start, strings.Replace(job, "{", `{"cwd":"nested",`, 1)), "only in its own repository")
+	elsewhere := filepath.Join(r.Home, "tmp")
+	want(t, r.serve(map[string]string{r.Project: "write", elsewhere: "write"}).
+		Fail(start, strings.Replace(job, "{", fmt.Sprintf(`{"cwd":%q,`, elsewhere), 1)), "own repository or folder")
 
 	r.started(client.Call(start, job))
 	client.Close() // the job outlives its server

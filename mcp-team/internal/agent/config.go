@@ -17,6 +17,11 @@ import (
 // Codex is the one agent whose sandbox we can set.
 const Codex = "codex"
 
+func builtIn() []string { return []string{Codex, "claude", "gemini"} }
+
+// DrawsInput reports whether an agent type is known to draw its own input line.
+func DrawsInput(agentType string) bool { return slices.Contains(builtIn(), agentType) }
+
 // Config is the table [team] of the user's configuration.
 type Config struct {
 	AllowUnsandboxed bool                   `toml:"allow_unsandboxed_workers"`
@@ -60,7 +65,10 @@ type Program struct {
 
 // Find returns the program of an agent type, if the caller may start it.
 func (c Config) Find(agentType string, caller codex.Caller) (Program, error) {
-	commands := map[string][]string{Codex: {Codex}, "claude": {"claude"}, "gemini": {"gemini"}}
+	commands := make(map[string][]string)
+	for _, name := range builtIn() {
+		commands[name] = []string{name}
+	}
 	for name, agent := range c.Agents {
 		commands[strings.ToLower(name)] = agent.Command
 	}

@@ -74,11 +74,25 @@ type marked struct {
 	Notified  bool   `json:"notified,omitzero"`
 }
 
+// ownMailbox keeps the leader's word from passing for a worker's.
+func (c *Call) ownMailbox() error {
+	if c.Worker != c.Actor {
+		return fault.New(fault.NotAllowed, "only %.80s itself can say that a message has reached it", c.Worker)
+	}
+	return nil
+}
+
 func markDelivered(c *Call) (any, error) {
+	if err := c.ownMailbox(); err != nil {
+		return nil, err
+	}
 	return marked{Worker: c.Worker, MessageID: c.MessageID, Updated: true}, team.Acknowledge(c.Tx, c.Worker, c.MessageID)
 }
 
 func markNotified(c *Call) (any, error) {
+	if err := c.ownMailbox(); err != nil {
+		return nil, err
+	}
 	received, err := c.Tx.State.Received(c.Worker, c.MessageID)
 	if err == nil && received.DeliveredAt.IsZero() {
 		err = team.Do(c.Tx, engine.MarkMailboxNotified{MessageID: c.MessageID})

@@ -29,6 +29,9 @@ func Operate(ctx context.Context, caller Caller, operation string, input *jsondo
 	if err != nil {
 		return nil, err
 	}
+	if (request.Kind == api.Reads || request.Kind == api.Follows) && caller.mayLead("") == nil {
+		_, _ = revive(ctx, j) // the log can be read without a supervisor, and status says if there is none
+	}
 	var data any
 	switch request.Kind {
 	case api.Reads:

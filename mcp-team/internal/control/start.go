@@ -108,7 +108,7 @@ func plan(ctx context.Context, caller Caller, order Order, root string) (launch 
 		}
 		allowed[task.Check] = true
 	}
-	if err := checkRepository(caller, order.Dir); err != nil {
+	if err := checkFolder(caller, order.Dir, root); err != nil {
 		return launch, created, err
 	}
 	if launch.Repo, err = repo.Find(order.Dir); launch.Repo != nil {
@@ -117,16 +117,20 @@ func plan(ctx context.Context, caller Caller, order Order, root string) (launch 
 	return launch, created, err
 }
 
-// checkRepository keeps git, which runs unconfined, from a repository whose
-// configuration a sandboxed caller could have written.
-func checkRepository(caller Caller, dir string) error {
+// checkFolder keeps git and Codex, which run unconfined, from a folder whose .git
+// or .codex a sandboxed caller could have written, and workers from the teams' root.
+func checkFolder(caller Caller, dir, root string) error {
+	session, err := project.RealPath(cmp.Or(caller.Dir, "."))
+	own, _ := project.GitTop(session)
 	top, inGit := project.GitTop(dir)
 	if !inGit {
-		return nil
+		own, top = session, dir
 	}
-	session, err := project.RealPath(cmp.Or(caller.Dir, "."))
-	if own, _ := project.GitTop(session); caller.Sandboxed && (err != nil || own != top) {
-		return fault.New(fault.NotAllowed, "a sandboxed session starts teams only in its own repository, and %s is another; start Codex there", top)
+	switch {
+	case caller.Sandboxed && (err != nil || own != top):
+		return fault.New(fault.NotAllowed, "a sandboxed session starts teams only in its own repository or folder, and %s is another; start Codex there", top)
+	case !inGit && project.Contains(dir, root):
+		return fault.New(fault.NotAllowed, "workers in %s could rewrite the teams' records in %s; start the team in a project's folder", dir, root)
 	}
 	return project.Confine(top)
 }

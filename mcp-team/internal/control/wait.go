@@ -41,9 +41,13 @@ type Nudge struct {
 	LastAt time.Time `json:"lastNudgeAt"`
 }
 
+// standstill is how long a wait bears with a team that needs its leader or a
+// person. A prompt that has just been answered is gone by then.
+const standstill = 5 * time.Second
+
 // Wait returns at the end of the job, at the next event if that is asked for, when
-// all workers come to wait for a person, or when the time is up. Meanwhile
-// it keeps a supervisor running, and nudges.
+// the team needs its leader or a person, or when the time is up. Meanwhile it
+// keeps a supervisor running, and nudges.
 func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, error) {
 	changes := watch.New(j.Store.Path())
 	defer changes.Close()
@@ -54,7 +58,7 @@ func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, 
 	leads, directs := caller.mayLead("") == nil, caller.mayDirect(j, "") == nil
 	waited := Waited{Nudges: make(map[string]Nudge)}
 	var progressAt time.Time
-	wasStuck := true // only getting stuck is news
+	movedAt := time.Now()
 	for deadline := time.Now().Add(how.Timeout); ; {
 		if leads {
 			if _, err := revive(ctx, j); err != nil {
@@ -69,9 +73,10 @@ func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, 
 		if err != nil {
 			return waited, err
 		}
-		gotStuck := board.Stuck() && !wasStuck
-		wasStuck = board.Stuck()
-		if len(events) > 0 || board.Status() != team.Running || gotStuck || time.Now().After(deadline) {
+		if !board.Stuck() && (!directs || board.Asker() == "") {
+			movedAt = time.Now()
+		}
+		if len(events) > 0 || board.Status() != team.Running || time.Since(movedAt) > standstill || time.Now().After(deadline) {
 			waited.conclude(j, board, how, cursor, events)
 			return waited, waited.takeMail(ctx, j, board, directs)
 		}
@@ -101,7 +106,10 @@ func (w *Waited) conclude(j *job.Job, board team.Board, how Waiting, cursor *job
 		}
 		w.Error = "still running; the workers go on, so wait again, with the cursor as after_event_id"
 		if board.Stuck() {
-			w.Error = fmt.Sprintf("still running, but every worker waits for a person; have the user run `%s attach %s`, then wait again", proc.Invocation(), j.ID)
+			w.Error = fmt.Sprintf("still running, but nothing moves until a person clears the blockers; have the user run `%s attach %s`, then wait again",
+				proc.Invocation(), j.ID)
+		} else if asker := board.Asker(); asker != "" {
+			w.Error = "still running, and " + asker + " waits for an answer to its message; send one, then wait again"
 		}
 	}
 }

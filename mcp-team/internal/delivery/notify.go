@@ -38,6 +38,8 @@ type Target struct {
 	Pane   tmux.TaggedPane
 	// Steerable says that the agent takes a message in the middle of a turn.
 	Steerable bool
+	// DrawsInput is for Read.
+	DrawsInput bool
 }
 
 // Obstacle says why nothing may be typed into a pane that shows view, if anything does.
@@ -75,7 +77,8 @@ func (t Target) Notify(ctx context.Context) (outcome Outcome, reason string) {
 		}
 		time.Sleep(settle)
 	}
-	if _, seen := t.await(ctx, looks, View.holdsPointer); !seen {
+	// To give up too early on a slow agent would leave the pointer unsubmitted.
+	if _, seen := t.await(ctx, 5*looks, View.holdsPointer); !seen {
 		return Unconfirmed, "the notice did not appear alone in its input line"
 	}
 	for press := range presses {
@@ -113,5 +116,5 @@ func (t Target) look(ctx context.Context) (view View, scrolling bool, err error)
 	if err != nil {
 		return View{}, false, err
 	}
-	return Read(screens[0]), screens[0].Scrolling, nil
+	return Read(screens[0], t.DrawsInput), screens[0].Scrolling, nil
 }

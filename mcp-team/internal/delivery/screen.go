@@ -37,8 +37,9 @@ var (
 	placeholders = []string{"Ask Codex to do anything", "Type your message"}
 )
 
-// Read interprets a screen.
-func Read(screen tmux.Screen) View {
+// Read interprets a screen. Of a program that draws its input line, a bare cursor
+// is no place to type: it is still starting, and keys would reach its first prompt.
+func Read(screen tmux.Screen, drawsInput bool) View {
 	rows, bright := plainRows(screen.Rows)
 	var view View
 	inputRow := findInput(screen, rows, bright, &view)
@@ -55,6 +56,9 @@ func Read(screen tmux.Screen) View {
 		if open := y >= inputRow || view.Bare && filled <= 4; open && (containsAny(row, questions) || isChoice(row)) {
 			view.Question = page.Line(row, 160)
 		}
+	}
+	if view.Bare && drawsInput {
+		view.HasInput, view.Input = false, ""
 	}
 	if view.Question == "" && strings.Contains(screen.Title, "Action Required") {
 		view.Question = "Action Required"

@@ -49,9 +49,17 @@ func TestObstacles(t *testing.T) {
 		{"a line program's question on its own line", "", "Do you trust these files?\n▌", "question"},
 		{"no place to type", "", "Loading", "no input line"},
 	} {
-		got := Read(screenOf(c.title, c.text)).Obstacle(false)
+		got := Read(screenOf(c.title, c.text), false).Obstacle(false)
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s: the obstacle is %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestAnAgentThatHasNotDrawnItsInputLineTakesNoKeys(t *testing.T) {
+	for _, text := range []string{"▌", "WARNING: slow disk\n▌", Pointer + "▌"} {
+		if view := Read(screenOf("", text), true); !strings.Contains(view.Obstacle(true), "no input line") || view.holdsPointer() {
+			t.Errorf("%q is read as %+v", text, view)
 		}
 	}
 }
@@ -60,7 +68,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("› 1. Yes\n\x1b[2m▌\x1b[")
 	f.Add("│ > text▌\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if view := Read(screenOf("", text)); view.holdsPointer() && !view.HasInput {
+		if view := Read(screenOf("", text), len(text)%2 == 0); view.holdsPointer() && !view.HasInput {
 			t.Errorf("Enter would be pressed on %+v", view)
 		}
 	})

@@ -98,8 +98,14 @@ func (s *supervisor) check(ctx context.Context, member team.Member, script strin
 	var output tail
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.job.WorkDir(member.Name), &output, &output
 	cmd.Env = append(cmd.Environ(), s.place(member.Name).Env()...)
-	err := cmd.Run()
-	if cmd.Process != nil {
+	err := cmd.Start()
+	if err == nil {
+		// The next supervisor runs the check again, and must not find this one still at it.
+		if lifeline := proc.NewLifeline(); lifeline != nil {
+			lifeline.Tie(cmd.Process.Pid)
+			defer lifeline.Release()
+		}
+		err = cmd.Wait()
 		_ = proc.KillGroup(cmd.Process) // whatever it left running
 	}
 	if cmd.ProcessState != nil && cmd.ProcessState.Success() {

@@ -19,11 +19,15 @@ const answerTime = 20 * time.Second
 // costs a model's turn, so it wakes no more workers than there are tasks.
 func (s *supervisor) offers(board team.Board) (steps []func(*team.Tx) error) {
 	untaken := len(board.Ready)
-	var idle []team.Worker
+	var idle, barred []team.Worker
 	for _, worker := range board.Workers {
 		view := s.seats[worker.Name].view
 		switch {
-		case worker.Task != "" || !worker.HasWork || worker.State != engine.Idle || view.Obstacle(false) != "":
+		case worker.Task != "" || !worker.HasWork || worker.State != engine.Idle || view.Busy || view.Question != "":
+		case view.Obstacle(false) != "":
+			if worker.Offers == 0 { // its notice will be held, and so status names the obstacle
+				barred = append(barred, worker)
+			}
 		case time.Since(worker.OfferedAt) < answerTime:
 			untaken--
 		case worker.Offers < team.MaxOffers && len(worker.Notices) == 0 && time.Since(s.seats[worker.Name].lastAsked()) >= tick:
@@ -31,7 +35,7 @@ func (s *supervisor) offers(board team.Board) (steps []func(*team.Tx) error) {
 		}
 	}
 	slices.SortStableFunc(idle, func(a, b team.Worker) int { return a.Offers - b.Offers })
-	for _, worker := range idle {
+	for _, worker := range append(idle, barred...) {
 		assigned := slices.ContainsFunc(board.Ready, func(task team.Task) bool { return task.Assignee == worker.Name })
 		if untaken > 0 || assigned {
 			untaken--
@@ -50,7 +54,7 @@ func (s *supervisor) deliver(ctx context.Context, board team.Board, panes map[st
 		if len(worker.Notices) == 0 || !alive || !worker.Running() || worker.State == engine.Starting {
 			continue
 		}
-		target := delivery.Target{Server: s.server, Pane: pane, Steerable: worker.Agent == agent.Codex}
+		target := delivery.Target{Server: s.server, Pane: pane, Steerable: worker.Agent == agent.Codex, DrawsInput: st.drawsInput}
 		if obstacle := st.view.Obstacle(target.Steerable); obstacle != "" && obstacle == worker.Held {
 			continue
 		}

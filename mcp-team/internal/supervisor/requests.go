@@ -26,7 +26,7 @@ func (s *supervisor) serveOutboxes(ctx context.Context, changes *watch.Watch) {
 		for _, st := range s.seats {
 			for _, id := range st.box.Waiting() {
 				if st.admit(id) {
-					go s.serve(ctx, st, id)
+					s.children.Go(func() { s.serve(ctx, st, id) })
 				}
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"omx/mcp-team/internal/agent"
 	"omx/mcp-team/internal/delivery"
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/outbox"
@@ -41,12 +42,17 @@ type supervisor struct {
 	fence     engine.Fence
 	merging   sync.Mutex // held from reading the team's head to publishing the next
 	creating  sync.Mutex // git cannot add two worktrees at once
+
+	// children counts the goroutines that run git or a check, which must end before we do.
+	children sync.WaitGroup
 }
 
 // seat is what the supervisor knows of a worker, or of the leader, beyond the log.
 type seat struct {
 	name string
 	box  outbox.Box
+	// drawsInput is for delivery.Read.
+	drawsInput bool
 	// folder is held for whatever needs the worker's folder to stay as it is.
 	folder sync.Mutex
 
@@ -83,20 +89,24 @@ func Run(ctx context.Context, j *job.Job, logger *log.Logger) error {
 	if err != nil || !board.ClosedAt.IsZero() {
 		return err
 	}
-	names := []string{team.Leader}
+	agents := map[string]string{team.Leader: ""}
 	for _, worker := range board.Workers {
-		names = append(names, worker.Name)
+		agents[worker.Name] = worker.Agent
 	}
 	var outboxes []string
-	for _, name := range names {
+	for name, agentType := range agents {
 		box, err := outbox.Open(j.Outbox(name))
 		if err != nil {
 			return err
 		}
-		s.seats[name] = &seat{name: name, box: box, serving: make(map[string]bool), busyAt: time.Now()}
+		s.seats[name] = &seat{name: name, box: box, drawsInput: agent.DrawsInput(agentType), serving: make(map[string]bool), busyAt: time.Now()}
 		outboxes = append(outboxes, j.Outbox(name))
 	}
-	go s.serveOutboxes(ctx, watch.New(outboxes...))
+	defer s.children.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	requests := watch.New(outboxes...)
+	s.children.Go(func() { s.serveOutboxes(ctx, requests) })
 	return s.watchTeam(ctx)
 }
 

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"omx/mcp-team/internal/agent"
 	"omx/mcp-team/internal/delivery"
+	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/team"
 	"omx/runtimecore/engine"
 	"omx/shared/page"
@@ -16,13 +18,17 @@ import (
 	"omx/shared/tmux"
 )
 
-// startup is how long a worker may show nothing and ask for nothing, before its
-// bare cursor counts as a place to type.
-const startup = 5 * time.Second
+// startup is how long nothing is typed to a worker that has not begun to work. An
+// agent may draw its input line first, and a question over it later.
+const startup = 30 * time.Second
 
 // tend brings the log in line with the panes, and starts the workers that are
 // needed. board and panes date from knownAt.
 func (s *supervisor) tend(ctx context.Context, board team.Board, panes map[string][]tmux.TaggedPane, knownAt time.Time) error {
+	if len(panes[job.SupervisorRole]) == 0 {
+		// The workers may well live, and must not be started a second time.
+		return errors.New("tmux does not list this pane; if its socket was deleted, SIGUSR1 makes the server create it again")
+	}
 	if err := s.readScreens(ctx, panes); err != nil {
 		return err
 	}
@@ -33,7 +39,7 @@ func (s *supervisor) tend(ctx context.Context, board team.Board, panes map[strin
 			steps = append(steps, st.observe(worker, board)...)
 		} else if needed := worker.Starts == 0 || worker.HasWork; worker.Running() || needed && !worker.Retired && !board.Closing {
 			if st.begin(&st.starting, knownAt) {
-				go s.replace(ctx, worker, panes[worker.Name])
+				s.children.Go(func() { s.replace(ctx, worker, panes[worker.Name]) })
 			}
 		}
 	}
@@ -76,7 +82,7 @@ func (s *supervisor) readScreens(ctx context.Context, panes map[string][]tmux.Ta
 	}
 	screens, err := s.server.Screens(ctx, changed...)
 	for i, screen := range screens {
-		seats[i].view, seats[i].viewedAt, seats[i].busyAt = delivery.Read(screen), now, now
+		seats[i].view, seats[i].viewedAt, seats[i].busyAt = delivery.Read(screen, seats[i].drawsInput), now, now
 	}
 	return err
 }
@@ -117,7 +123,7 @@ func (s *supervisor) replace(ctx context.Context, worker team.Worker, dead []tmu
 	var reason string
 	if worker.Running() {
 		reason = s.causeOfEnd(ctx, dead)
-	} else if err := s.start(ctx, st, worker, dead); err != nil {
+	} else if err := s.start(ctx, st, worker, dead); err != nil && ctx.Err() == nil {
 		reason = "it could not start: " + err.Error()
 	} else {
 		return
@@ -183,7 +189,9 @@ func (s *supervisor) furnish(ctx context.Context, worker string) error {
 	})
 	if err == nil && s.job.Repo != nil && !furnished {
 		s.creating.Lock()
-		err = retry(func() error { return s.job.Worktree(worker).Create(s.job.Repo.Base) })
+		if err = ctx.Err(); err == nil {
+			err = retry(func() error { return s.job.Worktree(worker).Create(s.job.Repo.Base) })
+		}
 		s.creating.Unlock()
 		if err == nil { // the leader's folder may be one that git does not track
 			err = os.MkdirAll(s.job.WorkDir(worker), 0o755)

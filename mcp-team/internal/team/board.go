@@ -2,6 +2,7 @@ package team
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -111,17 +112,34 @@ func (b Board) Status() Status {
 	return Completed
 }
 
-// Stuck reports whether every running worker waits for a person.
+// Stuck reports whether no task can move until a person has seen to a pane.
 func (b Board) Stuck() bool {
-	blocked := 0
+	stuck := false
 	for _, w := range b.Workers {
-		if w.State == engine.Blocked {
-			blocked++
-		} else if w.Running() || w.Starts == 0 {
+		if w.needsPerson() {
+			stuck = true
+		} else if w.Task != "" || w.HasWork {
 			return false
 		}
 	}
-	return blocked > 0
+	return stuck
+}
+
+func (w Worker) needsPerson() bool {
+	outOfReach := w.Offers >= MaxOffers || w.Held != "" && len(w.Notices) > 0
+	return w.State == engine.Blocked || w.State == engine.Idle && outOfReach
+}
+
+// Asker returns a worker that has written to the leader and ended its turn in the
+// middle of a task, or "".
+func (b Board) Asker() string {
+	for _, w := range b.Workers {
+		wrote := func(m engine.Message) bool { return m.FromWorker == w.Name }
+		if w.Task != "" && w.State == engine.Idle && slices.ContainsFunc(b.Mail, wrote) {
+			return w.Name
+		}
+	}
+	return ""
 }
 
 // Blockers says what only a person or the leader can clear.
@@ -134,7 +152,7 @@ func (b Board) Blockers() []string {
 		case w.State == engine.Stopped && w.Losses > b.Limits.Restarts:
 			blockers = append(blockers, fmt.Sprintf("%s stopped %d times, and is not started again: %s", w.Name, w.Losses, w.Reason))
 		case !w.Running():
-		case w.Held != "" && (w.Unread > 0 || w.Offers > 0):
+		case w.Held != "" && (w.Unread > 0 || w.Offers > 0 && w.HasWork):
 			blockers = append(blockers, fmt.Sprintf("%s has not been notified: %s", w.Name, w.Held))
 		case w.Offers >= MaxOffers && w.HasWork:
 			blockers = append(blockers, fmt.Sprintf("%s does not answer notices of work", w.Name))
