@@ -1,12 +1,12 @@
-# The tag leaves out urfave/cli's man page writer, which slows every start.
-BUILDFLAGS := -trimpath -tags urfave_cli_no_docs -ldflags '-s -w'
+# .goreleaser.yaml has the same flags and tags, so a release of this platform reuses what was compiled.
+BUILDFLAGS := -trimpath -ldflags '-s -w'
 BINDIR ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
 
 # Only code intelligence needs cgo, for its grammars. Without it the others start faster.
 PURE = $(filter-out omx/mcp-codeintel/%,$(shell go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' work))
 define build-into
 CGO_ENABLED=0 go build $(BUILDFLAGS) -o '$(1)/' $(PURE)
-CGO_CFLAGS='-O2 -g0' go build $(BUILDFLAGS) -o '$(1)/' ./mcp-codeintel/cmd/omx-mcp-codeintel
+CGO_CFLAGS='-O2 -g0' go build $(BUILDFLAGS) -tags netgo,osusergo -o '$(1)/' ./mcp-codeintel/cmd/omx-mcp-codeintel
 endef
 
 .PHONY: build test lint install docs bench soak fuzz release-snapshot release-check
@@ -48,5 +48,5 @@ release-snapshot:
 # Checks the release's configuration and scripts, and installs this platform's part of it from loopback.
 release-check:
 	tools=$$(.ci/tools release):$$(.ci/tools) && PATH=$$tools:$$PATH && \
-	goreleaser check && actionlint && shellcheck install.sh release/build release/stage .ci/run .ci/tools && \
+	goreleaser check && actionlint .github/workflows/* && shellcheck install.sh release/build release/stage .ci/run .ci/tools && \
 	go test -count=1 -timeout 30m -tags release -run '^TestRelease' ./e2e
