@@ -11,7 +11,7 @@ func explore() Product {
 			Name:           "omx_explore",
 			Args:           []string{"--mcp"},
 			StartupTimeout: 5,
-			EnvVars:        serverVars(
+			EnvVars: serverVars(
 				"OMX_EXPLORE_SERVER_DISABLE_AUTO_START", "OMX_EXPLORE_ACTIVE", "OMX_EXPLORE_BACKEND", "OMX_EXPLORE_ROOT",
 				"OMX_EXPLORE_CODEX_BIN", "OMX_EXPLORE_CODEX_TIMEOUT_MS", "OMX_SPARKSHELL_BIN",
 				"OMX_MODEL_BACKEND", "OMX_DEFAULT_SPARK_MODEL", "OMX_SPARK_MODEL", "OMX_DEFAULT_FRONTIER_MODEL",
@@ -19,6 +19,6 @@ func explore() Product {
 			),
 		},
 		Programs: []Program{{Name: "rg", Purpose: "for a model's searches, which otherwise use grep", Install: "install ripgrep", Optional: true}},
-		Guidance: "to find where something is or how it works, ask the `omx_explore` tool before you search and read files.",
+		Guidance: "the `omx_explore` tool answers questions about the repository, read-only.",
 	}
 }

@@ -14,8 +14,7 @@ const (
 	routingProduct = "explore"
 	routingVar     = "USE_OMX_EXPLORE_CMD"
 	routingLine    = "explore routing"
-	routingAdvice  = "send read-only look-ups (where is, find, who uses, how does it work) to the `omx_explore` tool first. " +
-		"Editing, testing and building stay on the normal path."
+	routingAdvice  = "send look-ups (where is, who uses, how does) to `omx_explore` first; edit, test and build on the normal path."
 )
 
 func wantsRouting() bool {
