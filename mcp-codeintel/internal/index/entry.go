@@ -2,6 +2,7 @@ package index
 
 import (
 	"strings"
+	"time"
 	"unique"
 
 	"omx/mcp-codeintel/internal/source"
@@ -36,11 +37,13 @@ type Symbol struct {
 	Character int
 }
 
-func newEntry(file *source.File, stamp source.Stamp, settled bool) *entry {
-	list := symbols.Of(file)
-	e := &entry{stamp: stamp, settled: settled, backend: list.Backend, exact: list.Exact}
+// newEntry packs the symbols of a file that was read after the moment readAfter.
+func newEntry(file *source.File, list symbols.List, readAfter time.Time) *entry {
+	stamp, _ := source.StampOf(file.Path)
+	e := &entry{stamp: stamp, settled: stamp.SettledBy(readAfter), backend: list.Backend, exact: list.Exact}
 	e.records = make([]record, len(list.Definitions))
-	var names, text []byte
+	const usualName, usualSignature = 16, 64
+	names, text := make([]byte, 0, usualName*len(e.records)), make([]byte, 0, usualSignature*len(e.records))
 	put := func(s string) span {
 		text = append(text, s...)
 		return span{uint32(len(text) - len(s)), uint32(len(text))}

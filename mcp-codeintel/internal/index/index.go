@@ -135,10 +135,9 @@ func fill(ctx context.Context, tree walk.Tree, entries []*entry, wantPath func(s
 	began := time.Now()
 	return missing.Read(ctx, source.MaxSize, func() walk.Visitor {
 		return func(i int, content []byte) {
-			if wantContent(content) {
-				path := filepath.Join(tree.Root, missing.Files[i])
-				stamp, _ := source.StampOf(path)
-				entries[places[i]] = newEntry(source.New(path, content), stamp, stamp.SettledBy(began))
+			file := source.New(filepath.Join(tree.Root, missing.Files[i]), content)
+			if list, ok := symbols.OfMatching(file, wantContent); ok {
+				entries[places[i]] = newEntry(file, list, began)
 			}
 		}
 	})
@@ -205,10 +204,9 @@ func (r *Result) matchFile(q Query, file int) {
 			closeness = 0
 		case q.whole:
 			continue
-		case q.Container == "", isWithin(q.lowerContainer, strings.ToLower(fullPath), strings.ToLower(d.Container)):
+		case q.Container == "", isWithin(q.Container, fullPath, d.Container),
+			strings.HasSuffix(strings.ToLower(d.Container), q.lowerContainer):
 			closeness = max(closeness, 1)
-		case strings.Contains(strings.ToLower(outline.Qualify(d.Container, d.Name)), q.lowerContainer+"."+q.lowerName):
-			closeness = 4
 		default:
 			continue
 		}

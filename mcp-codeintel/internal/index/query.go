@@ -49,6 +49,9 @@ func (q Query) Names(filePath string, d outline.Definition) bool {
 }
 
 func isWithin(wanted, filePath, container string) bool {
+	if !strings.HasSuffix(wanted, container[strings.LastIndexByte(container, '.')+1:]) {
+		return false
+	}
 	module := strings.TrimSuffix(filePath, path.Ext(filePath))
 	for _, outer := range []string{path.Dir(filePath), module} {
 		if strings.HasSuffix("."+outline.Qualify(strings.ReplaceAll(outer, "/", "."), container), "."+wanted) {

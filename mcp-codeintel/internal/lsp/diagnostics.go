@@ -71,8 +71,7 @@ func (s *Server) pushed(ctx context.Context, file *source.File) (Report, error) 
 		var last publication
 		err = s.await(ctx, func(l *listener) bool {
 			last = l.published[file.Path]
-			mayLackVersions := s.Spec.disk != needsOpening
-			return last.isAbout(d) || mayLackVersions && last.Version == nil && last.at.After(d.sentAt) && len(l.working) == 0
+			return last.isAbout(d) || !s.Spec.indexesLate && last.Version == nil && last.at.After(d.sentAt) && len(l.working) == 0
 		})
 		silence := time.Since(last.at)
 		if err == nil && (last.Version != nil || silence >= quietTime) {

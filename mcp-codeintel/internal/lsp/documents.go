@@ -4,21 +4,20 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"omx/mcp-codeintel/internal/index"
 	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/watch"
-	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/fault"
 )
 
-// maxOpen bounds the documents that stay open between calls, and those that are
-// opened for one question.
+// maxOpen bounds the documents that stay open between calls.
 const maxOpen = 100
+
+// maxUnloaded is the number of new packages from which a restart is the quicker way to load them.
+const maxUnloaded = 20
 
 var errOutdated = errors.New("the project keeps changing under the language server; ask again")
 
@@ -53,6 +52,9 @@ func (s *Server) sync(ctx context.Context) error {
 		}
 	}
 	for _, change := range changes {
+		if change.Kind == watch.Created && s.Spec.loadsOnDemand && s.Spec.Serves(change.Path) {
+			s.unloaded[filepath.Dir(change.Path)] = change.Path
+		}
 		if s.documents[change.Path] != nil || s.Spec.disk != takesOurWord && s.Spec.Serves(change.Path) {
 			if err := s.reload(ctx, change.Path); err != nil {
 				return err
@@ -65,6 +67,9 @@ func (s *Server) sync(ctx context.Context) error {
 				return err
 			}
 		}
+	}
+	if len(s.unloaded) > maxUnloaded {
+		return errOutdated
 	}
 	return s.closeOldest(ctx)
 }
@@ -80,6 +85,7 @@ func (s *Server) CheckUnchanged(ctx context.Context) error {
 
 func (s *Server) noteChange() {
 	s.epoch++
+	s.projectCount = 0
 	clear(s.mentioned)
 }
 
@@ -176,62 +182,4 @@ func (s *Server) closeOldest(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// Cover readies the server for a question about every use of a word that stands
-// in file. It returns why the answer may still be incomplete, if it may.
-func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source.File, word string) (doubt string, err error) {
-	if err := s.openAndParse(ctx, file); err != nil {
-		return "", err
-	}
-	if err := s.awaitEdits(ctx); err != nil {
-		return "", err
-	}
-	if doubt, err = s.awaitLoaded(ctx); err != nil || doubt != "" || s.Spec.projectFiles == nil {
-		return doubt, err
-	}
-	// With no project file at the root, the server may know only what is open.
-	if _, ok := workspace.Nearest(s.Root, s.Root, s.Spec.projectFiles...); ok {
-		return "", nil
-	}
-	if doubt, ok := s.mentioned[word]; ok {
-		return doubt, nil
-	}
-	found, _, err := index.FindUses(ctx, w, s.Root, word, s.Spec.Serves)
-	if err != nil {
-		return "", err
-	}
-	if len(found) > maxOpen {
-		found = found[:maxOpen]
-		doubt = fmt.Sprintf("over %d files have this name, and without a %s at the root %s may miss some", maxOpen, s.Spec.projectFiles[0], s.Spec.Name)
-	}
-	for _, uses := range found {
-		if err := s.openAndParse(ctx, uses.File); err != nil {
-			return "", err
-		}
-	}
-	s.mentioned[word] = doubt
-	return doubt, nil
-}
-
-// openAndParse waits for a server that indexes in its own time to have read the file.
-func (s *Server) openAndParse(ctx context.Context, file *source.File) error {
-	if s.Spec.disk != needsOpening {
-		_, err := s.open(ctx, file)
-		return err
-	}
-	_, err := s.pushed(ctx, file)
-	return err
-}
-
-// awaitEdits waits for such a server to have read every open file as it is now.
-func (s *Server) awaitEdits(ctx context.Context) error {
-	return s.await(ctx, func(l *listener) bool {
-		for path, d := range s.documents {
-			if s.Spec.disk == needsOpening && !l.published[path].isAbout(d) {
-				return false
-			}
-		}
-		return true
-	})
 }

@@ -81,7 +81,8 @@ func (l *listener) note(method string, raw []byte) {
 	case "window/logMessage":
 		l.loaded = l.loaded || l.spec.readyLog != "" && strings.Contains(params.Message, l.spec.readyLog)
 	case "experimental/serverStatus":
-		if l.loaded, l.trouble = params.Quiescent, ""; params.Health != "ok" {
+		// It does well without the standard library's own dependencies.
+		if l.loaded, l.trouble = params.Quiescent, ""; params.Health != "ok" && !strings.Contains(params.Message, "dependencies for sysroot") {
 			l.trouble = child.Summary([]byte(params.Message))
 		}
 	default:

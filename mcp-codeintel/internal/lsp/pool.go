@@ -50,7 +50,7 @@ func (p *Pool) With(ctx context.Context, w *workspace.Workspace, config Config, 
 	specs := config.For(path)
 	if len(specs) == 0 {
 		return fault.New(workspace.MissingProgram,
-			"no language server is known for %s; name one under [code_intel.servers] in the user's omx/config.toml", filepath.Base(path))
+			"no language server is known for %s files; name one under [code_intel.servers] in the user's omx/config.toml", filepath.Ext(path))
 	}
 	dir, top := filepath.Dir(path), w.RootOf(path)
 	var failure error

@@ -57,12 +57,14 @@ type Server struct {
 	pulls    bool
 	heard    listener
 
-	mayRead   func(path string) bool
-	tree      *watch.Tree
-	documents map[string]*document
-	clock     int               // counts uses of documents
-	epoch     int               // counts the times that anything had changed on disk
-	mentioned map[string]string // the words whose files are open, with what is amiss
+	mayRead      func(path string) bool
+	tree         *watch.Tree
+	documents    map[string]*document
+	clock        int               // counts uses of documents
+	epoch        int               // counts the times that anything had changed on disk
+	mentioned    map[string]string // the words whose files are open, with what is amiss
+	unloaded     map[string]string // by folder, a new file that the server may not have loaded
+	projectCount int               // of project files below the root; 0 until counted
 }
 
 func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root string, argv []string) (*Server, error) {
@@ -72,7 +74,8 @@ func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root s
 	}
 	s := &Server{
 		Spec: spec, Root: root, cmd: cmd, exited: make(chan struct{}), started: make(chan struct{}),
-		documents: map[string]*document{}, mentioned: map[string]string{}, mayRead: w.CanRead,
+		documents: map[string]*document{}, mentioned: map[string]string{}, unloaded: map[string]string{},
+		mayRead: w.CanRead,
 	}
 	s.heard.init(spec, root)
 	if s.tree, err = watch.New(root, spec.follows); err != nil {

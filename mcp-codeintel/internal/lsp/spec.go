@@ -37,9 +37,11 @@ type Spec struct {
 	pulls         bool     // answers textDocument/diagnostic, whatever it announces
 	asksTSServer  bool     // has no complete diagnostics but tsserver's own
 	holdsRequests bool     // answers only once it has loaded the project
+	loadsOnDemand bool     // loads a new package only when asked about one of its files
+	indexesLate   bool     // has indexed a file once it publishes diagnostics for that version
 	readyLog      string   // has loaded the project once it logs this
 	reportsStatus bool     // has loaded the project once experimental/serverStatus says so
-	projectFiles  []string // without one of these it knows only the files that are open
+	projectFiles  []string // unless one of these describes the whole root, it knows only what is open
 }
 
 // diskHabit is how a server learns of edits on disk.
@@ -60,7 +62,7 @@ func builtIn() []Spec {
 		Install: "go install golang.org/x/tools/gopls@latest", Version: []string{"gopls", "version"},
 		options: `{"pullDiagnostics":true,"linksInHover":false,"diagnosticsTrigger":"Save"}`,
 		watched: []string{"go.mod", "go.sum", "go.work", "modules.txt"},
-		disk:    takesOurWord, pulls: true, holdsRequests: true,
+		disk:    takesOurWord, pulls: true, holdsRequests: true, loadsOnDemand: true,
 	}, {
 		Name: "typescript", Command: []string{"tsc", "--lsp", "--stdio"}, Extensions: scripts,
 		Install: "npm install -g typescript", Version: []string{"tsc", "--version"},
@@ -78,7 +80,7 @@ func builtIn() []Spec {
 		RootFiles: []string{"pyrightconfig.json", "pyproject.toml", "setup.py"},
 		Install:   "npm install -g pyright", Version: []string{"pyright", "--version"},
 		restartOn: []string{"pyrightconfig.json", "pyproject.toml", "uv.lock", "poetry.lock", "requirements.txt"},
-		pulls:     true, readyLog: "source file",
+		disk:      needsOpening, pulls: true, readyLog: "source file",
 	}, {
 		Name: "rust-analyzer", Command: []string{"rust-analyzer"}, Extensions: []string{".rs"},
 		RootFiles: []string{"Cargo.toml"}, outermostRoot: true, LeavesTypesToChecker: true,
@@ -90,7 +92,7 @@ func builtIn() []Spec {
 		Install:    "apt install clangd, or brew install llvm", Version: []string{"clangd", "--version"},
 		restartOn:    []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
 		projectFiles: []string{"compile_commands.json", "build/compile_commands.json"},
-		disk:         needsOpening,
+		disk:         needsOpening, indexesLate: true,
 	}}
 }
 

@@ -11,6 +11,9 @@ import (
 	"omx/shared/outline"
 )
 
+// maxContainer bounds, by the length of their path, how deeply nested structs are listed.
+const maxContainer = 500
+
 // goReader gathers the declarations of a file's skeleton.
 type goReader struct {
 	file        *source.File
@@ -18,9 +21,10 @@ type goReader struct {
 	definitions []outline.Definition
 }
 
-func parseGo(file *source.File) List {
-	r := goReader{file: file, skeleton: skeletonOf(file)}
+func parseGo(file *source.File, s skeleton) List {
+	r := goReader{file: file, skeleton: s}
 	tree, err := parser.ParseFile(token.NewFileSet(), "", r.skeleton.text, parser.SkipObjectResolution)
+	r.definitions = make([]outline.Definition, 0, 2*len(tree.Decls))
 	for _, declaration := range tree.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
@@ -74,7 +78,7 @@ func (r *goReader) members(container string, fields *ast.FieldList, kind outline
 		for _, name := range field.Names {
 			r.add(name, kind, container, field.Pos(), field.Type.End(), field.End())
 		}
-		if nested, ok := field.Type.(*ast.StructType); ok && len(field.Names) > 0 {
+		if nested, ok := field.Type.(*ast.StructType); ok && len(field.Names) > 0 && len(container) < maxContainer {
 			r.members(outline.Qualify(container, field.Names[0].Name), nested.Fields, kind)
 		}
 	}

@@ -51,7 +51,9 @@ func (w *treeWalker) declared(node *sitter.Node, nodeType string) []named {
 		switch {
 		case nodeType == "type_definition":
 			n.kind = outline.Type
-		case nodeType == "function_definition" && n.kind != outline.Function:
+		case nodeType == "field_declaration" && n.kind == outline.Variable:
+			n.kind = outline.Property
+		case nodeType == "function_definition" && n.kind == outline.Variable:
 			continue // a macro has misled the parser
 		}
 		all = append(all, n)
@@ -75,11 +77,11 @@ func (w *treeWalker) declarator(node *sitter.Node) named {
 		case "pointer_declarator", "array_declarator":
 			n.kind = outline.Variable
 		}
-		inner := node.ChildByFieldName("declarator")
-		if count := node.NamedChildCount(); inner == nil && count > 0 {
-			inner = node.NamedChild(count - 1)
+		if w.typeOf(node) == "reference_declarator" || w.typeOf(node) == "parenthesized_declarator" { // these have no field
+			node = node.NamedChild(max(node.NamedChildCount(), 1) - 1)
+		} else {
+			node = node.ChildByFieldName("declarator")
 		}
-		node = inner
 	}
 	n.name = node
 	if n = w.unqualify(n); n.container != "" && n.kind == outline.Function {
@@ -90,7 +92,7 @@ func (w *treeWalker) declarator(node *sitter.Node) named {
 
 // unqualify moves the A of A::b into the container, and drops template arguments.
 func (w *treeWalker) unqualify(n named) named {
-	for {
+	for range maxDepth {
 		switch w.typeOf(n.name) {
 		case "qualified_identifier", "scope_resolution":
 			outer, _, _ := strings.Cut(w.text(n.name.ChildByFieldName("scope")), "<")
@@ -101,4 +103,5 @@ func (w *treeWalker) unqualify(n named) named {
 		}
 		n.name = n.name.ChildByFieldName("name")
 	}
+	return named{}
 }

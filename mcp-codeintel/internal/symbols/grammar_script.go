@@ -43,7 +43,7 @@ func defineScript(w *treeWalker, node *sitter.Node, nodeType string, in scope) [
 		return field(node, "name", outline.Method)
 	case "method_signature", "abstract_method_signature":
 		if !in.local {
-			return field(node, "name", outline.Function)
+			return field(node, "name", outline.Method)
 		}
 	case "property_signature", "enum_assignment":
 		if in.kind.HasMembers() || in.kind == outline.Type {

@@ -75,7 +75,7 @@ func definePython(w *treeWalker, node *sitter.Node, nodeType string, in scope) [
 		return []named{{kind: outline.Type, name: name}}
 	case "assignment":
 		var all []named
-		for ; !in.local && w.typeOf(node) == "assignment"; node = node.ChildByFieldName("right") {
+		for ; !in.local && w.typeOf(node) == "assignment" && len(all) < maxDepth; node = node.ChildByFieldName("right") {
 			all = w.targets(all, node.ChildByFieldName("left"))
 		}
 		return all

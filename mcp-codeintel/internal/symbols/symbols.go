@@ -26,20 +26,34 @@ type List struct {
 
 // Of returns the definitions of a file whose language package outline knows.
 func Of(file *source.File) List {
-	var list List
+	list, _ := OfMatching(file, func([]byte) bool { return true })
+	return list
+}
+
+// OfMatching is Of, but gives up early if mayMatch refuses a text that holds the
+// names of all the definitions.
+func OfMatching(file *source.File, mayMatch func(text []byte) bool) (list List, ok bool) {
+	if !mayMatch(file.Text) {
+		return List{}, false
+	}
 	switch BackendFor(file.Language()) {
 	case GoParser:
-		list = parseGo(file)
+		skeleton := skeletonOf(file)
+		if !mayMatch(skeleton.text) {
+			return List{}, false
+		}
+		list = parseGo(file, skeleton)
 	case TreeSitter:
 		list = parseTree(file)
 	}
-	if list.Backend == "" {
-		return List{Definitions: outline.File(file.Path, file.Text), Backend: Patterns}
+	// An error throws Python's grammar off the indentation for the rest of the file.
+	if list.Backend == "" || !list.Exact && file.Language() == "python" {
+		return List{Definitions: outline.File(file.Path, file.Text), Backend: Patterns}, true
 	}
 	if !list.Exact {
 		list.Definitions = withMissed(list.Definitions, outline.File(file.Path, file.Text))
 	}
-	return list
+	return list, true
 }
 
 // BackendFor names the reader of a language.

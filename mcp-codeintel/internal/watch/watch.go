@@ -7,6 +7,8 @@ package watch
 
 import (
 	"io/fs"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,6 +69,9 @@ func (t *Tree) Follows(path string) bool {
 	_, known := t.known[path]
 	return known
 }
+
+// Files returns the paths that are followed, in no order.
+func (t *Tree) Files() iter.Seq[string] { return maps.Keys(t.known) }
 
 // Changes returns what has changed since the last call, by path.
 func (t *Tree) Changes() ([]Change, error) {

@@ -78,18 +78,16 @@ func (w *Workspace) RootOf(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		dir = filepath.Dir(path)
 	}
-	home, _ := os.UserHomeDir()
-	isFit := func(root string) bool {
-		return !project.Contains(root, home) && project.Confine(root) == nil && project.Contains(root, dir)
+	top, _ := project.GitTop(dir)
+	manifest, _ := Nearest(dir, "", "go.mod", "package.json", "pyproject.toml", "Cargo.toml")
+	roots := []string{top, w.Project.Root, manifest}
+	if home, _ := os.UserHomeDir(); top == home || top == "" && w.Project.Root == home {
+		roots = []string{manifest, w.Project.Root} // a home folder holds many code bases
 	}
-	if top, ok := project.GitTop(dir); ok && isFit(top) {
-		return top
-	}
-	if isFit(w.Project.Root) {
-		return w.Project.Root
-	}
-	if root, ok := Nearest(dir, "", "go.mod", "package.json", "pyproject.toml", "Cargo.toml"); ok && isFit(root) {
-		return root
+	for _, root := range roots {
+		if root != "" && root != filepath.Dir(root) && project.Contains(root, dir) && project.Confine(root) == nil {
+			return root
+		}
 	}
 	return dir
 }

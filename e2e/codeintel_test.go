@@ -1,0 +1,75 @@
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omx/shared/codextest"
+	"omx/shared/testenv"
+)
+
+// goShop returns an installed home with gopls, and a project with one type error.
+func goShop(t *testing.T, model *codextest.Model) *testenv.Env {
+	t.Helper()
+	env := installed(t, model, "--only", "code-intel")
+	withGo(t, env)
+	env.Link("gopls", "ast-grep")
+	env.Write(filepath.Join(env.Home, ".config/go/telemetry/mode"), "off")
+	env.Write("go.mod", "module shop\n\ngo 1.26\n")
+	env.Write("cart/cart.go", "package cart\n\nfunc Price(count int) int { return count }\n")
+	env.Write("main.go", "package main\n\nimport \"shop/cart\"\n\nfunc main() { cart.Price(\"two\") }\n")
+	return env
+}
+
+func TestCodeIntelInTheSandbox(t *testing.T) {
+	codextest.InBothModes(t, func(t *testing.T, mode codextest.Mode) {
+		model := codextest.NewModel(t,
+			mode.Tool("omx_code_intel", "lsp_find_references", `{"symbol":"cart.Price"}`),
+			mode.Tool("omx_code_intel", "lsp_diagnostics", `{"file":"main.go"}`),
+			mode.Shell("omx code-intel diagnostics main.go"),
+			mode.Shell(`omx code-intel replace 'cart.Price($A)' 'cart.Price(2)' go --dry-run=false`),
+			mode.Tool("omx_code_intel", "lsp_diagnostics", `{"file":"main.go"}`),
+			mode.Tool("omx_code_intel", "lsp_rename", `{"symbol":"Price","newName":"Cost","dryRun":false}`),
+		)
+		env := goShop(t, model)
+		codextest.Run(t, env, mode)
+
+		outputs := model.Outputs()
+		if len(outputs) != 6 {
+			t.Fatalf("got %d tool results, want 6: %q", len(outputs), outputs)
+		}
+		const exact = `"backend":"gopls","exact":true`
+		wantAll(t, "the references", outputs[0], `"referenceCount":2,`, exact)
+		wantAll(t, "the error", outputs[1], `"diagnosticCount":1,`, exact)
+		wantAll(t, "the error on the command line", outputs[2], `"diagnosticCount":1,`, exact)
+		wantAll(t, "the fix", outputs[3], `"editCount":1`)
+		wantAll(t, "the check after the fix", outputs[4], `"status":"checked","diagnosticCount":0,`, exact)
+		wantAll(t, "the rename that nobody approved", outputs[5], "approval")
+	})
+}
+
+func TestCodeIntelEditsOnlyWhereCodexCould(t *testing.T) {
+	for sandbox, wantEdit := range map[string]bool{"workspace-write": true, "read-only": false} {
+		t.Run(sandbox, func(t *testing.T) {
+			mode := codextest.Direct
+			model := codextest.NewModel(t,
+				mode.Tool("omx_code_intel", "lsp_diagnostics", `{"file":"main.go"}`),
+				mode.Tool("omx_code_intel", "ast_grep_replace", `{"pattern":"cart.Price($A)","replacement":"cart.Price(2)","language":"go","dryRun":false}`),
+				mode.Tool("omx_code_intel", "lsp_rename", `{"symbol":"Price","newName":"Cost","dryRun":false}`),
+			)
+			env := goShop(t, model)
+			env.Run("codex", "exec", "-m", string(mode), "-s", sandbox,
+				"-c", `mcp_servers.omx_code_intel.default_tools_approval_mode="approve"`, "Go ahead.")
+
+			outputs := model.Outputs()
+			wantAll(t, "the error", outputs[0], `"diagnosticCount":1,`, `"backend":"gopls"`)
+			if edited := strings.Contains(env.Read("main.go"), "cart.Cost(2)"); edited != wantEdit {
+				t.Errorf("edited is %v: %q", edited, outputs)
+			}
+			if !wantEdit {
+				wantAll(t, "the refusal", outputs[1], "read-only", "not_allowed")
+			}
+		})
+	}
+}

@@ -1,0 +1,105 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"omx/mcp-codeintel/internal/index"
+	"omx/mcp-codeintel/internal/source"
+	"omx/mcp-codeintel/internal/workspace"
+)
+
+// Cover readies the server for a question about every use of a word that stands
+// in file. It returns why the answer may still be incomplete, if it may.
+func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source.File, word string) (doubt string, err error) {
+	if err := s.loadNewPackages(ctx); err != nil {
+		return "", err
+	}
+	if err := s.openAndParse(ctx, file); err != nil {
+		return "", err
+	}
+	if err := s.awaitEdits(ctx); err != nil {
+		return "", err
+	}
+	if doubt, err = s.awaitLoaded(ctx); err != nil || doubt != "" || s.Spec.projectFiles == nil {
+		return doubt, err
+	}
+	if s.isOneProject() {
+		return "", nil
+	}
+	if doubt, ok := s.mentioned[word]; ok {
+		return doubt, nil
+	}
+	found, _, err := index.FindUses(ctx, w, s.Root, word, s.Spec.Serves)
+	if err != nil {
+		return "", err
+	}
+	limit := 10 * maxOpen
+	if s.Spec.indexesLate { // and compiles each file to do so
+		limit = maxOpen
+	}
+	if len(found) > limit {
+		found = found[:limit]
+		doubt = fmt.Sprintf("over %d files have this name, and without a single %s at the root %s may miss some", limit, s.Spec.projectFiles[0], s.Spec.Name)
+	}
+	for _, uses := range found {
+		if err := s.openAndParse(ctx, uses.File); err != nil {
+			return "", err
+		}
+	}
+	s.mentioned[word] = doubt
+	return doubt, nil
+}
+
+// openAndParse waits for a server that indexes in its own time to have read the file.
+func (s *Server) openAndParse(ctx context.Context, file *source.File) error {
+	if !s.Spec.indexesLate {
+		_, err := s.open(ctx, file)
+		return err
+	}
+	_, err := s.pushed(ctx, file)
+	return err
+}
+
+// awaitEdits waits for such a server to have read every open file as it is now.
+func (s *Server) awaitEdits(ctx context.Context) error {
+	return s.await(ctx, func(l *listener) bool {
+		for path, d := range s.documents {
+			if s.Spec.indexesLate && !l.published[path].isAbout(d) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// isOneProject reports whether a single project file, at the root, describes all the code.
+func (s *Server) isOneProject() bool {
+	if _, ok := workspace.Nearest(s.Root, s.Root, s.Spec.projectFiles...); !ok {
+		return false
+	}
+	if s.projectCount == 0 {
+		for path := range s.tree.Files() {
+			if slices.Contains(s.Spec.projectFiles, filepath.Base(path)) {
+				s.projectCount++
+			}
+		}
+	}
+	return s.projectCount <= 1 || s.Spec.indexesLate
+}
+
+// loadNewPackages asks about one new file in each folder, which makes the server load it.
+func (s *Server) loadNewPackages(ctx context.Context) error {
+	for folder, path := range s.unloaded {
+		if file, err := source.Read(path); err == nil && s.mayRead(path) {
+			_, _ = s.Diagnose(ctx, file) // a file that no build includes has no references to give
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		delete(s.unloaded, folder)
+	}
+	return nil
+}
