@@ -46,10 +46,15 @@ func Usagef(format string, args ...any) error {
 	return cli.Exit(fmt.Sprintf(format, args...), 2)
 }
 
-// HelpOrUnknown is the action of a command that only groups others.
+// HelpOrUnknown is the action of a command that only groups others. "help NAME" is "NAME --help".
 func HelpOrUnknown(c *cli.Context) error {
 	if c.Args().Present() && c.Args().First() != "help" {
 		return Usagef("unknown command %q; see %s", c.Args().First(), helpCommand(c))
+	}
+	if topic := c.Command.Command(c.Args().Get(1)); topic != nil {
+		inner := cli.NewContext(c.App, nil, c)
+		inner.Command = topic
+		return topic.Run(inner, topic.Name, "--help")
 	}
 	if len(commandPath(c)) == 0 {
 		return cli.ShowAppHelp(c)
