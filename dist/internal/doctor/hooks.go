@@ -56,6 +56,8 @@ func (c *checkup) checkHook(l layer, file scope.File, h hook.Hook, entry hooksfi
 	state := c.layers[0].Config.HookState(entry.Key(file.Path), entry.Key(filepath.Join(l.Root, filepath.Base(file.Path))))
 	_, missing := exec.LookPath(entry.Program)
 	switch {
+	case entry.Invalid != nil:
+		c.problem("hooks", file.Path+": "+entry.Invalid.Error(), "correct that file")
 	case missing != nil:
 		c.problem("hooks", name+" runs "+entry.Program+", which cannot be found", setupFix(l.Kind, ""))
 	case !l.loaded:

@@ -34,6 +34,7 @@ type handler struct {
 // Entry is one of our hooks as the file has it.
 type Entry struct {
 	Program string // the omx that it runs
+	Invalid error  // why Codex cannot read its settings
 
 	event        string // as in Codex's keys, such as pre_tool_use
 	group, index int
@@ -51,12 +52,12 @@ func (f *File) Find(h hook.Hook) (Entry, bool) {
 	for i, g := range f.groups(h) {
 		for j, n := range g.member("hooks").items() {
 			e := Entry{event: strings.ReplaceAll(h.Name, "-", "_"), group: i, index: j, matcher: f.textOf(g.member("matcher")), node: n}
-			if f.decode(n, &e.handler) != nil {
-				continue
-			}
-			argv, err := shell.Simple(e.handler.Command)
+			argv, err := shell.Simple(f.textOf(n.member("command")))
 			if err == nil && strings.HasPrefix(rules.Program(argv[0]), "omx") && slices.Equal(argv[1:], []string{"hook", h.Name}) {
 				e.Program = argv[0]
+				if err := f.decode(n, &e.handler); err != nil {
+					e.Invalid = fmt.Errorf("a setting of our %s hook is not valid: %w", h.Event, err)
+				}
 				return e, true
 			}
 		}

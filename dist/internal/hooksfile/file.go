@@ -69,6 +69,9 @@ func (f *File) HasBOM() bool { return strings.HasPrefix(f.text, lines.BOM) }
 func (f *File) Install(h hook.Hook, path string, emptied Emptied) (codexconfig.Outcome, error) {
 	command := commandFor(h, path)
 	if entry, found := f.Find(h); found {
+		if entry.Invalid != nil {
+			return "", entry.Invalid
+		}
 		if entry.handler.Command == command {
 			return codexconfig.Unchanged, nil
 		}
