@@ -16,6 +16,6 @@ func memory() Product {
 			StartupTimeout: 5,
 			EnvVars:        serverVars("OMX_MEMORY_SERVER_DISABLE_AUTO_START"),
 		},
-		Guidance: "save lasting project facts with the `omx_memory` tools; `memory_search` before you work one out again, and `memory_forget` what is no longer true.",
+		Guidance: "save lasting project facts with `omx_memory`; `memory_search` first, `memory_forget` stale ones.",
 	}
 }

@@ -14,6 +14,6 @@ func runtime() Product {
 		Programs: []Program{
 			{Name: "git", Purpose: "to bind a goal's completion to the files of a checkout", Install: "https://git-scm.com/downloads"},
 		},
-		Guidance: "for a goal with checks: `{command} goal add --title T --check CMD`; `goal complete ID` runs them.",
+		Guidance: "`{command} goal add --title T --check CMD`; `goal complete ID` runs the checks.",
 	}
 }

@@ -12,6 +12,6 @@ func trace() Product {
 			StartupTimeout: 5,
 			EnvVars:        serverVars("OMX_TRACE_SERVER_DISABLE_AUTO_START", "CODEX_HOME"),
 		},
-		Guidance: "the `omx_trace` tools search past sessions and count tokens.",
+		Guidance: "`omx_trace` searches past sessions and counts tokens.",
 	}
 }
