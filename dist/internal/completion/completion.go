@@ -70,7 +70,7 @@ func candidates(commands []*cli.Command, typed []string) []string {
 	case last == "--scope":
 		return []string{scope.User, scope.Project}
 	case last == "--only" || strings.Contains(command.ArgsUsage, "PRODUCT"):
-		return productNames()
+		return productNames(command.Name == "mcp-serve")
 	}
 	var flags []string
 	for _, flag := range command.Flags {
@@ -79,10 +79,12 @@ func candidates(commands []*cli.Command, typed []string) []string {
 	return flags
 }
 
-func productNames() []string {
+func productNames(serversOnly bool) []string {
 	var names []string
 	for _, p := range product.All() {
-		names = append(names, p.Name)
+		if p.Server != nil || !serversOnly {
+			names = append(names, p.Name)
+		}
 	}
 	return names
 }

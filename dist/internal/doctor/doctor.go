@@ -14,6 +14,7 @@ import (
 	"omx/dist/internal/locate"
 	"omx/dist/internal/product"
 	"omx/dist/internal/scope"
+	"omx/shared/version"
 )
 
 // A checkup is one run of the doctor.
@@ -133,8 +134,12 @@ func (c *checkup) checkBinary(ctx context.Context, p product.Product, path strin
 		c.problem(p.Name, fmt.Sprintf("%s does not run: %v", path, err), "install "+p.Binary+" again")
 		return
 	}
-	version, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
-	c.line("ok", p.Name, path+" ("+strings.TrimPrefix(version, p.Binary+" ")+")")
+	said, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+	if own, ok := strings.CutPrefix(said, p.Binary+" version "); ok && own != version.Version {
+		c.line("note", p.Name, path+" is version "+own+", and omx is "+version.Version+"; install both from one release")
+		return
+	}
+	c.line("ok", p.Name, path+" ("+strings.TrimPrefix(said, p.Binary+" ")+")")
 }
 
 // checkGuidance returns the innermost scope whose instructions mention the product, if any.

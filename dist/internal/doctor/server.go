@@ -73,7 +73,7 @@ func (c *checkup) startServer(ctx context.Context, p product.Product, server cod
 		c.problem(name, fmt.Sprintf("%s does not start: %v", server.CommandLine(), err), fix)
 		return
 	}
-	c.line("ok", name, fmt.Sprintf("%s serves %d tools: %s", server.CommandLine(), len(tools), strings.Join(tools, ", ")))
+	c.line("ok", name, server.CommandLine()+" serves "+strings.Join(tools, ", "))
 
 	if server.IsUpstream() {
 		c.problem(name, "that is upstream oh-my-codex's server, not "+p.Binary, fix)

@@ -62,11 +62,12 @@ func (p Product) Package() string {
 	return "./" + p.Module + "/cmd/" + p.Binary
 }
 
-// Named returns the product that goes by name, which may also be that of its binary or its server.
+// Named returns the product that goes by name, which may also be that of its binary, its server or a command.
 func Named(name string) (Product, error) {
 	var known []string
 	for _, p := range All() {
-		if name == p.Name || name == p.Binary || (p.Server != nil && name == p.Server.Name) {
+		isCommand := slices.ContainsFunc(p.Commands, func(c Command) bool { return c.Name == name })
+		if name == p.Name || name == p.Binary || isCommand || (p.Server != nil && name == p.Server.Name) {
 			return p, nil
 		}
 		known = append(known, p.Name)
