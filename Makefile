@@ -1,6 +1,6 @@
 # .goreleaser.yaml has the same flags and tags, so a release of this platform reuses what was compiled.
 BUILDFLAGS := -trimpath -ldflags '-s -w'
-BINDIR ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
+BINDIR ?= $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d : -f 1)/bin)
 
 # Only code intelligence needs cgo, for its grammars. Without it the others start faster.
 PURE = $(filter-out omx/mcp-codeintel/%,$(shell go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' work))

@@ -34,17 +34,18 @@ func releasedBinaries() []string {
 	}
 }
 
-// A release is this platform's part of the last commit's release, served on loopback.
+// A release is this platform's part of a release of the working tree, served on loopback.
 type release struct {
-	dir string
-	url string // stamped into omx and install.sh
+	source string // the repository that it was built from
+	dir    string
+	url    string // stamped into omx and install.sh
 }
 
 // TestRelease builds one release, and installs it in each way that the docs describe.
 func TestRelease(t *testing.T) {
-	r := release{dir: t.TempDir()}
+	r := release{source: commitWorkingTree(t), dir: t.TempDir()}
 	r.url = serve(t, http.FileServer(http.Dir(r.dir)))
-	build := exec.CommandContext(t.Context(), "../release/build", "host", r.dir)
+	build := exec.CommandContext(t.Context(), filepath.Join(r.source, "release", "build"), "host", r.dir)
 	build.Env = append(build.Environ(), "OMX_RELEASE_URL="+r.url)
 	if log, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)
@@ -57,13 +58,27 @@ func TestRelease(t *testing.T) {
 		"bad downloads":    r.testBadDownloads,
 		"killed download":  r.testKilledDownload,
 		"upgrade":          r.testUpgrade,
-		"make install":     testMakeInstall,
+		"make install":     r.testMakeInstall,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t)
 		})
 	}
+}
+
+// commitWorkingTree returns a new repository whose one commit holds the checkout's files as they
+// are now. So uncommitted changes are tested, and the checkout's own history plays no part.
+func commitWorkingTree(t *testing.T) string {
+	checkout, err := filepath.Abs("..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := testenv.New(t)
+	env.Run("git", "--work-tree", checkout, "add", "--all")
+	env.Run("git", "commit", "-q", "-m", "The working tree")
+	env.Run("git", "checkout", "-q", ".")
+	return env.Project
 }
 
 func serve(t *testing.T, handler http.Handler) string {
@@ -154,7 +169,7 @@ func (r release) testOmxAlone(t *testing.T) {
 		mode.Tool("omx_code_intel", "lsp_document_symbols", `{"file":"cart.py"}`),
 		mode.Tool("omx_explore", "explore", `{"prompt":"where is the cart total"}`),
 		mode.Tool("omx_trace", "trace_summary", `{}`),
-		mode.Tool("omx_team", "omx_run_team_status", `{"jobId":"omx-none"}`),
+		mode.Tool("omx_team_run", "omx_run_team_status", `{"job_id":"omx-none"}`),
 		mode.Shell("omx sparkshell -- seq 5000"),
 	)
 	env := r.withOmx(t)
@@ -162,6 +177,8 @@ func (r release) testOmxAlone(t *testing.T) {
 	env.Write("cart.py", "def cart_total(items):\n    return sum(items)\n")
 	env.Run("omx", "setup", "--dry-run")
 	wantAbsent(t, cacheOf(env))
+	// The system's folders may hold a Go, and a script needs them, so one that fails hides it.
+	env.Write(filepath.Join(env.Bin, "go"), "#!/bin/sh\nexit 127\n")
 	if report := env.Run("omx", "setup"); strings.Count(report, "SHA-256 verified") != len(releasedBinaries())-1 {
 		t.Errorf("setup said:\n%s", report)
 	}
@@ -170,12 +187,12 @@ func (r release) testOmxAlone(t *testing.T) {
 	if err := os.RemoveAll(cacheOf(env)); err != nil {
 		t.Fatal(err)
 	}
-	env.Vars = append(env.Vars, "OMX_NATIVE_AUTO_FETCH=0")
+	env.Vars = append(env.Vars, "OMX_NATIVE_AUTO_FETCH=0", "OMX_EXPLORE_BACKEND=local")
 	wantAll(t, "a second setup", env.Run("omx", "setup"), "Nothing to change")
 	codextest.Run(t, env, mode)
 
 	outputs := model.Outputs()
-	wants := []string{`"success":true`, `"success":true`, `"backend":"tree-sitter"`, "cart.py", `"turns"`, `"code":"not_found"`, "--show"}
+	wants := []string{`"success":true`, `"success":true`, `"backend":"tree-sitter"`, "cart.py", `"turns"`, "there is no job", "--show"}
 	if len(outputs) != len(wants) {
 		t.Fatalf("got the results %q", outputs)
 	}
@@ -335,18 +352,14 @@ func (r release) testUpgrade(t *testing.T) {
 	if err := os.RemoveAll(cacheOf(env)); err != nil {
 		t.Fatal(err)
 	}
-	wantAll(t, "doctor", env.Run("omx", "doctor"), "serves 5 tools", "is version earlier-", "omx setup installs it")
+	wantAll(t, "doctor", env.Run("omx", "doctor"), "serves state_read", "is version earlier-", "omx setup installs it")
 	wantAll(t, "setup", env.Run("omx", "setup", "--only", "state"), "downloaded omx-mcp-state")
 	if strings.Contains(env.Read(record), "earlier") || env.Read(filepath.Join(env.CodexHome, "config.toml")) != config {
 		t.Error("setup did not replace the binary under its old path")
 	}
 }
 
-func testMakeInstall(t *testing.T) {
-	checkout, err := filepath.Abs("..")
-	if err != nil {
-		t.Fatal(err)
-	}
+func (r release) testMakeInstall(t *testing.T) {
 	env := testenv.New(t)
 	withGo(t, env)
 	modules, err := exec.Command("go", "env", "GOMODCACHE").Output()
@@ -354,7 +367,7 @@ func testMakeInstall(t *testing.T) {
 		t.Fatal(err)
 	}
 	env.Vars = append(env.Vars, "GOMODCACHE="+strings.TrimSpace(string(modules)))
-	env.Run("git", "clone", "-q", "file://"+checkout, "clone")
+	env.Run("git", "clone", "-q", "file://"+r.source, "clone")
 	env.Run("make", "-C", "clone", "install")
 	if err := os.RemoveAll(env.Path("clone")); err != nil {
 		t.Fatal(err)
