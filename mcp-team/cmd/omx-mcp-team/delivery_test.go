@@ -66,8 +66,10 @@ func TestWaitEndsWhenOnlyAPersonCanHelp(t *testing.T) {
 	r := newRig(t, "")
 	r.start("asks plain", task{Script: "true", Owner: "worker-1"}, task{Script: "true"})
 	r.untilBoard("stuck", team.Board.Stuck)
-	want(t, r.wait(), "until a person clears", "attach "+r.id, `"completed":1`)
-	r.onPane("worker-1", "send-keys", "Enter")
+	want(t, r.wait(), "until the user clears", "attach "+r.id, `"completed":1`)
+	r.Run("tmux", "new-session", "-d", "-s", "person", "env", "-u", "TMUX", "omx-mcp-team", "attach", r.id)
+	r.until("showed the question", func() bool { return r.Run("tmux", "list-clients", "-F", "#{window_name}") == "worker-1\n" })
+	r.Run("tmux", "send-keys", "-t", "person:", "Enter")
 	r.untilBoard("moved", func(b team.Board) bool { return !b.Stuck() })
 	want(t, r.wait(), `"status":"completed"`)
 }

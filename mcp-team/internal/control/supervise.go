@@ -101,7 +101,8 @@ func reviveAlone(ctx context.Context, j *job.Job) (bool, error) {
 	return false, fault.New(fault.Failed, "the new supervisor did not come up; its pane in the tmux session %s may say why", j.Session())
 }
 
-// Attach returns the tmux arguments that show the team's session, or one worker's window.
+// Attach returns the tmux arguments that show the team's session, at a worker's
+// window: the one named, or else the first that needs a person.
 func Attach(ctx context.Context, caller Caller, j *job.Job, worker string) ([]string, error) {
 	if err := caller.mayLead("omx_run_team_status"); err != nil {
 		return nil, err
@@ -109,11 +110,15 @@ func Attach(ctx context.Context, caller Caller, j *job.Job, worker string) ([]st
 	if _, err := revive(ctx, j); err != nil {
 		return nil, err
 	}
-	facts, err := j.Facts()
+	board, err := j.Board()
 	if err != nil {
 		return nil, err
 	}
-	panes, err := j.Panes(ctx, tmux.Client{Socket: facts.Supervisor.Socket})
+	if i := slices.IndexFunc(board.Workers, team.Worker.NeedsPerson); i >= 0 && worker == "" {
+		worker = board.Workers[i].Name
+	}
+	socket := board.Supervisor.Socket
+	panes, err := j.Panes(ctx, tmux.Client{Socket: socket})
 	if err != nil {
 		return nil, err
 	}
@@ -127,11 +132,11 @@ func Attach(ctx context.Context, caller Caller, j *job.Job, worker string) ([]st
 		return nil, fault.New(team.CodeNoWorker, "the team has no pane for %.80q; workers are called worker-1, worker-2 and so on", worker)
 	}
 	verb := "attach-session"
-	if inside, _, _ := strings.Cut(os.Getenv("TMUX"), ","); inside != "" && inside == facts.Supervisor.Socket {
+	if inside, _, _ := strings.Cut(os.Getenv("TMUX"), ","); inside != "" && inside == socket {
 		verb = "switch-client"
 	}
-	if facts.Supervisor.Socket == "" {
+	if socket == "" {
 		return []string{verb, "-t", target}, nil
 	}
-	return []string{"-S", facts.Supervisor.Socket, verb, "-t", target}, nil
+	return []string{"-S", socket, verb, "-t", target}, nil
 }

@@ -106,7 +106,7 @@ func (w *Waited) conclude(j *job.Job, board team.Board, how Waiting, cursor *job
 		}
 		w.Error = "still running; the workers go on, so wait again, with the cursor as after_event_id"
 		if board.Stuck() {
-			w.Error = fmt.Sprintf("still running, but nothing moves until a person clears the blockers; have the user run `%s attach %s`, then wait again",
+			w.Error = fmt.Sprintf("still running, but nothing moves until the user clears the blockers, with `%s attach %s`; then wait again",
 				proc.Invocation(), j.ID)
 		} else if asker := board.Asker(); asker != "" {
 			w.Error = "still running, and " + asker + " waits for an answer to its message; send one, then wait again"

@@ -98,7 +98,7 @@ func (st *seat) observe(worker team.Worker, board team.Board) (steps []func(*tea
 	case worker.State == engine.Starting && asked.Before(worker.Since) && time.Since(worker.Since) < startup:
 		state = engine.Starting
 	}
-	if question := st.view.Question; state != worker.State {
+	if question := st.view.Question; state != worker.State || state == engine.Blocked && question != worker.Reason {
 		steps = append(steps, func(tx *team.Tx) error { return team.Observe(tx, worker.Name, state, question) })
 	}
 	if state != engine.Idle {

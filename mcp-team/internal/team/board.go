@@ -116,7 +116,7 @@ func (b Board) Status() Status {
 func (b Board) Stuck() bool {
 	stuck := false
 	for _, w := range b.Workers {
-		if w.needsPerson() {
+		if w.NeedsPerson() {
 			stuck = true
 		} else if w.Task != "" || w.HasWork {
 			return false
@@ -125,7 +125,8 @@ func (b Board) Stuck() bool {
 	return stuck
 }
 
-func (w Worker) needsPerson() bool {
+// NeedsPerson reports whether the worker asks a question, or notices do not reach it.
+func (w Worker) NeedsPerson() bool {
 	outOfReach := w.Offers >= MaxOffers || w.Held != "" && len(w.Notices) > 0
 	return w.State == engine.Blocked || w.State == engine.Idle && outOfReach
 }

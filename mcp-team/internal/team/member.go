@@ -58,10 +58,14 @@ func (s *State) retired(m Member) bool {
 
 // Observe records the state that a worker's pane shows, if that is news.
 func Observe(tx *Tx, worker string, state engine.WorkerState, reason string) error {
-	if current := tx.State.stateOf(worker); state == engine.Starting || !slices.Contains(current.Next(), state) {
+	shown := engine.SetWorkerState{Worker: worker, State: state, Reason: reason}
+	switch current, _ := tx.State.Worker(worker); {
+	case state == engine.Blocked && current.State == state && current.Reason != reason: // the next question
+		return Do(tx, engine.SetWorkerState{Worker: worker, State: engine.Working}, shown)
+	case state == engine.Starting || !slices.Contains(current.State.Next(), state):
 		return nil
 	}
-	return Do(tx, engine.SetWorkerState{Worker: worker, State: state, Reason: reason})
+	return Do(tx, shown)
 }
 
 // Lose records that a worker's program has ended or could not start. Its task goes

@@ -154,6 +154,17 @@ func (w *world) check(t *rapid.T) {
 	}
 }
 
+func TestABlockerNamesTheLatestQuestion(t *testing.T) {
+	w := newWorld(t, Plan{Subject: "s", Description: "d"})
+	_ = w.do(t, func(tx *Tx) error { return Do(tx, engine.SetWorkerState{Worker: "worker-1", State: engine.Starting}) })
+	for _, question := range []string{"Trust?", "Update?"} {
+		err := w.do(t, func(tx *Tx) error { return Observe(tx, "worker-1", engine.Blocked, question) })
+		if got := w.replay().State.Board().Blockers(); err != nil || !slices.Equal(got, []string{"worker-1 waits for a person: " + question}) {
+			t.Errorf("the blockers are %q (%v)", got, err)
+		}
+	}
+}
+
 func TestAClaimLastsWhileItsHolderShowsLife(t *testing.T) {
 	w := newWorld(t, Plan{Subject: "s", Description: "d"})
 	_ = w.do(t, func(tx *Tx) error { return ClaimTask(tx, "1", "worker-1", 0) })

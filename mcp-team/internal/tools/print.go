@@ -91,7 +91,7 @@ func (a waited) Print(w io.Writer) error {
 		rows = append(rows, []string{fmt.Sprintf("Event %s: %s %s %s%s %s", a.Cursor, a.Event.Type, a.Event.Worker, a.Event.TaskID, a.Event.State, a.Event.Reason)})
 	}
 	if a.Error != "" {
-		rows = append(rows, []string{"The job is still running; the cursor is " + a.Cursor + "."})
+		rows = append(rows, []string{"The job is " + a.Error + " (cursor " + a.Cursor + ")."})
 	}
 	if err := status(a.Status).Print(w); err != nil || len(rows) == 1 {
 		return err
