@@ -13,13 +13,18 @@ import (
 func goShop(t *testing.T, model *codextest.Model) *testenv.Env {
 	t.Helper()
 	env := installed(t, model, "--only", "code-intel")
+	writeGoShop(t, env)
+	return env
+}
+
+func writeGoShop(t *testing.T, env *testenv.Env) {
+	t.Helper()
 	withGo(t, env)
 	env.Link("gopls", "ast-grep")
 	env.Write(filepath.Join(env.Home, ".config/go/telemetry/mode"), "off")
 	env.Write("go.mod", "module shop\n\ngo 1.26\n")
 	env.Write("cart/cart.go", "package cart\n\nfunc Price(count int) int { return count }\n")
 	env.Write("main.go", "package main\n\nimport \"shop/cart\"\n\nfunc main() { cart.Price(\"two\") }\n")
-	return env
 }
 
 func TestCodeIntelInTheSandbox(t *testing.T) {
