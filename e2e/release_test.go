@@ -333,7 +333,9 @@ func (r release) testKilledDownload(t *testing.T) {
 	select {
 	case <-halfway:
 		_ = cmd.Process.Kill()
-		<-ended
+		if err := <-ended; err == nil {
+			t.Error("omx succeeded with half a download")
+		}
 	case err := <-ended:
 		t.Fatalf("omx ended before the download: %v", err)
 	}
