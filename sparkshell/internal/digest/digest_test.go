@@ -167,6 +167,16 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestCountingTakesAFewLines(t *testing.T) {
+	for _, program := range []string{"seq", "./count"} {
+		d := run{Argv: []string{program}, stdout: numbered(100_000, "%d")}.digest()
+		if wantFacts(t, d, "99999 100000"); strings.Count(d.Text, "\n") > 10 {
+			t.Errorf("%s:\n%s", program, d.Text)
+		}
+	}
+	wantFacts(t, run{Argv: []string{"cat"}, stdout: numbered(9000, "%[1]d,%[1]d")}.digest(), "100,100")
+}
+
 // TestFailureInTheMiddleOfMillionsOfLines also bounds the memory that is held.
 func TestFailureInTheMiddleOfMillionsOfLines(t *testing.T) {
 	noise := generate(1<<20, func(r *rand.Rand, n int) string {

@@ -123,7 +123,7 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 	case r.command.answer == excerpt.Text && (r.command.readsLog || isTimed(log)):
 		totals, rep.findings = excerpt.Count(log.Total, "line"), readSavedLog(log)
 	default:
-		totals, rep.findings = excerpt.Count(log.Total, "line"), excerpt.Ends(log, false)
+		totals, rep.findings = excerpt.Count(log.Total, "line"), excerpt.Ends(log)
 	}
 	complaints := evidence.Finding{Section: evidence.Warnings, Passage: true}
 	if o.failed() {

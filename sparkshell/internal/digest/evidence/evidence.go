@@ -24,6 +24,8 @@ const (
 	Essential = 0.3
 	// quoteLimit is the most bytes quoted from one line.
 	quoteLimit = 500
+	// wholeLimit is the longest line that QuoteWhole does not cut.
+	wholeLimit = 1200
 )
 
 // Quote is one line of a digest.
@@ -53,6 +55,17 @@ func QuoteLine(log *logline.Log, index int, worth float32) Quote {
 		q.Text = closeColumns(q.Text)
 	}
 	return q
+}
+
+// QuoteWhole restores what was cut from the quote of a line that is not too
+// long. It reports whether the quote grew.
+func (q *Quote) QuoteWhole(log *logline.Log) bool {
+	text := strings.TrimLeft(log.Lines[q.Index].Text, " \t")
+	if q.Number == 0 || len(text) <= quoteLimit || len(text) > wholeLimit {
+		return false
+	}
+	q.Text = text
+	return true
 }
 
 // closeColumns shortens the padding between columns. Spaces in a line with

@@ -18,6 +18,8 @@ const (
 	alignedIndent = 60
 	// shortestQuote is the least room in which a clipped line still says something.
 	shortestQuote = 24
+	// repeatHandicap is how fast a line loses value each time that it recurs.
+	repeatHandicap = 2
 )
 
 var headings = [...]string{Summary: "- summary: ", Failures: "- failures:\n", Warnings: "- warnings:\n"}
@@ -90,7 +92,8 @@ func Ranked(findings []Finding) []int {
 
 type quoteRef struct{ finding, quote int }
 
-// rank orders the quotes by worth, with a handicap for long ones.
+// rank orders the quotes by worth, with a handicap for long ones and for those
+// that repeat a worthier one word for word.
 func rank(findings []Finding) []quoteRef {
 	type entry struct {
 		quoteRef
@@ -108,9 +111,19 @@ func rank(findings []Finding) []quoteRef {
 			}
 		}
 	}
-	slices.SortFunc(entries, func(a, b entry) int {
+	byValue := func(a, b entry) int {
 		return cmp.Or(cmp.Compare(b.value, a.value), a.finding-b.finding, a.quote-b.quote)
-	})
+	}
+	slices.SortFunc(entries, byValue)
+	said := map[string]float64{}
+	for n, e := range entries {
+		if f := &findings[e.finding]; f.Section != Summary {
+			text := strings.TrimLeft(f.Quotes[e.quote].Text, "0123456789") // without its number in a list
+			entries[n].value /= 1 + repeatHandicap*said[text]
+			said[text]++
+		}
+	}
+	slices.SortFunc(entries, byValue)
 	order := make([]quoteRef, len(entries))
 	for i, e := range entries {
 		order[i] = e.quoteRef

@@ -5,6 +5,7 @@ package excerpt
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -271,19 +272,19 @@ func day(date string) string {
 	return date
 }
 
-// Ends returns the start of a text, and a little of its end. If fromEnd is set
-// the end gets most of the room.
-func Ends(log *logline.Log, fromEnd bool) []evidence.Finding {
-	const reach = 1000
+// Ends returns the start of a text, and a little of its end. Of a text that only
+// counts, a few lines say all.
+func Ends(log *logline.Log) []evidence.Finding {
+	const startRate, endRate = 1, 8
+	reach := 1000
+	if onlyCounts(log) {
+		reach = 3
+	}
 	start := evidence.Finding{Caption: "starts:", Prefix: true}
 	end := evidence.Finding{Caption: "ends:", Passage: true}
-	startRate, endRate := float32(1), float32(8)
-	if fromEnd {
-		startRate, endRate = endRate, startRate
-	}
 	for i, l := range log.Lines {
 		fromStart, toEnd := float32(i)*startRate, float32(len(log.Lines)-1-i)*endRate
-		if l.Kind == logline.Blank || min(i, len(log.Lines)-i) > reach {
+		if l.Kind == logline.Blank || min(i+1, len(log.Lines)-i) > reach {
 			continue
 		}
 		q := evidence.QuoteLine(log, i, 0.25/(1+min(fromStart, toEnd)))
@@ -295,6 +296,16 @@ func Ends(log *logline.Log, fromEnd bool) []evidence.Finding {
 		}
 	}
 	return []evidence.Finding{start, end}
+}
+
+// onlyCounts reports whether all lines are the same but for one number.
+func onlyCounts(log *logline.Log) bool {
+	const digits = "0123456789"
+	around := func(s string) [2]string {
+		at := max(0, strings.IndexAny(s, digits))
+		return [2]string{s[:at], strings.TrimLeft(s[at:], digits)}
+	}
+	return !slices.ContainsFunc(log.Lines, func(l logline.Line) bool { return around(l.Text) != around(log.Lines[0].Text) })
 }
 
 // Count returns n with its noun.

@@ -15,6 +15,9 @@ var familyOfExtension = []struct{ family, extensions string }{
 	{C, " .c .h .cc .cpp .cxx .hpp "}, {CSharp, " .cs .fs .vb "},
 }
 
+// javacDetails start the lines under an error of javac, which Maven does not always indent.
+var javacDetails = []string{"symbol:", "symbol  :", "location:", "required:", "found:", "found   :", "reason:"}
+
 // readDiagnostic reads the two layouts that nearly all compilers and linters
 // use: "file:line: message", and a message above "--> file:line".
 func (s *scanner) readDiagnostic(i int) {
@@ -108,7 +111,7 @@ func (s *scanner) endOfPlaced(head int) int {
 			return end
 		case pointedAt:
 			l.Kind, l.Alarm = logline.Culprit, 0
-		case i == end && (l.Indent > s.lines[head].Indent || l.Compares) && l.Kind != logline.Progress:
+		case i == end && (l.Indent > s.lines[head].Indent || l.Compares || has.Prefix(l.Body, javacDetails...)) && l.Kind != logline.Progress:
 		case i+1 < len(s.lines) && has.Prefix(l.Body, "In file included", "from ") && s.leadsToNote(i):
 		default:
 			return end

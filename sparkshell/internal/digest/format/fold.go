@@ -37,6 +37,8 @@ type folder struct {
 	ranks    [harmless]int
 	weights  map[string]float32 // by test name
 	mentions []*block
+
+	hasPythonTests bool
 }
 
 func (s *scanner) reading() Reading {
@@ -44,6 +46,7 @@ func (s *scanner) reading() Reading {
 	f := &folder{
 		scanner: s, result: Reading{Harmless: s.harmless, Taken: s.taken}, detailed: s.detailedNames(),
 		groups: map[uint64]*group{}, counted: map[uint64]bool{}, alike: map[uint64]int{}, weights: map[string]float32{},
+		hasPythonTests: slices.ContainsFunc(s.blocks, func(b *block) bool { return b.class == test && b.family == Python }),
 	}
 	for i, b := range s.blocks {
 		f.fold(b, i < mostBlocks || i >= len(s.blocks)-mostBlocks)
@@ -80,7 +83,7 @@ func (f *folder) fold(b *block, nearEnd bool) {
 	}
 	exact, rough := f.signatures(b)
 	label := f.label(b)
-	identity := exact*31 + hash(label)
+	identity := (exact*31+hash(label))*31 + hash(b.caption)
 	if f.counted[identity] {
 		return
 	}
@@ -97,6 +100,9 @@ func (f *folder) fold(b *block, nearEnd bool) {
 		return
 	}
 	weight := fade(f.ranks[b.class], 0.03, 0.55) * fade(f.alike[rough], 0.35, 0.1)
+	if b.class == crash && b.family == Python && f.hasPythonTests {
+		weight /= 2 // tests that pass print tracebacks too
+	}
 	if f.alike[rough] == 0 {
 		f.ranks[b.class]++
 	}
@@ -201,6 +207,7 @@ func (s *scanner) label(b *block) string {
 	}
 	switch {
 	case b.class == test && b.name != "":
+		place = cmp.Or(place, b.caption)
 		return strings.TrimSpace(b.name + " " + place[strings.LastIndexByte(place, '/')+1:])
 	case b.class == test && len(b.lines) > 1:
 		return s.lines[b.lines[1]].Body
@@ -209,6 +216,9 @@ func (s *scanner) label(b *block) string {
 	case b.caption != "":
 		position, _, _ := strings.Cut(s.lines[b.head].Body, " ")
 		return b.caption[strings.LastIndexByte(b.caption, '/')+1:] + ":" + position
+	}
+	if at := slices.IndexFunc(b.lines, func(i int) bool { return s.lines[i].Kind == logline.Frame }); place == "" && at >= 0 {
+		return s.lines[b.lines[at]].Body
 	}
 	return cmp.Or(place, s.lines[b.head].Body)
 }
@@ -237,7 +247,7 @@ func (s *scanner) signatures(b *block) (exact, rough uint64) {
 		if b.class == diagnostic && b.name != "" && strings.Contains(l.Body, "note:") {
 			continue
 		}
-		if b.listing && !strings.HasPrefix(l.Body, "E ") {
+		if b.listing && !isRaised(l) {
 			continue
 		}
 		message := l.Body

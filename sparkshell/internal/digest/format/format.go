@@ -46,7 +46,7 @@ type block struct {
 // matcher is a rule that is ready for use.
 type matcher struct {
 	*rule
-	start, stop, opener, after, caption logline.Pattern
+	start, stop, opener, after, under, caption logline.Pattern
 
 	enabled     bool
 	lastCaption string
@@ -90,11 +90,15 @@ func Read(log *logline.Log, mode Mode) Reading {
 		r := &rules[i]
 		s.matchers[i] = matcher{
 			rule: r, enabled: r.after == expr{},
-			start: r.start.ready(), stop: r.stop.ready(), opener: r.opener.ready(), after: r.after.ready(), caption: r.caption.ready(),
+			start: r.start.ready(), stop: r.stop.ready(), opener: r.opener.ready(), after: r.after.ready(),
+			under: r.under.ready(), caption: r.caption.ready(),
 		}
 		if r.after != (expr{}) || r.caption != (expr{}) {
 			s.watchers = append(s.watchers, &s.matchers[i])
 		}
+	}
+	if s.failed {
+		s.readImageBuild()
 	}
 	s.readGoTests()
 	s.readOpened()
@@ -143,6 +147,9 @@ func (s *scanner) match(i int) (*matcher, string) {
 	}
 	for j := range s.matchers {
 		m := &s.matchers[j]
+		if m.rule.under != (expr{}) && (i == 0 || !m.under.Matches(&s.lines[i-1])) {
+			continue
+		}
 		if name, ok := m.start.Match(l); ok && m.enabled && (s.failed || !m.loose || l.Kind == logline.Warning) {
 			return m, name
 		}
@@ -180,6 +187,13 @@ func (s *scanner) add(b block, first, end int) {
 	}
 	if b.class != harmless {
 		s.blocks = append(s.blocks, &b)
+	}
+}
+
+// setAside marks lines as harmless.
+func (s *scanner) setAside(lines []int) {
+	for _, i := range lines {
+		s.taken[i], s.harmless[i] = true, true
 	}
 }
 
@@ -245,6 +259,9 @@ func (s *scanner) continues(m *matcher, head, i int) bool {
 	if m.listing {
 		// pytest quotes the whole output of a test, which may hold anything.
 		return !m.start.Matches(l)
+	}
+	if has.Suffix(l.Body, "===") && has.Part(l.Body, "= FAILURES =", "= ERRORS =") {
+		return false // pytest's report begins
 	}
 	return (l.Kind != logline.Pass && l.Kind != logline.Totals || l.Indent > s.lines[head].Indent+2) && !s.startsTest(i)
 }

@@ -22,9 +22,7 @@ func (s *scanner) readGoTests() {
 			current = strings.TrimSpace(current)
 		case has.Prefix(l.Body, "--- PASS: ", "--- SKIP: "):
 			name := verdictName(l)
-			for _, j := range printed[name] {
-				s.taken[j], s.harmless[j] = true, true
-			}
+			s.setAside(printed[name])
 			delete(printed, name)
 			current = parentOf(name)
 		case strings.HasPrefix(l.Body, "--- FAIL: "):

@@ -40,6 +40,8 @@ type rule struct {
 	opener expr
 	// after matches a line that must have come before.
 	after expr
+	// under matches the line that must stand directly above the start.
+	under expr
 	// caption matches the earlier line that names the block's file.
 	caption expr
 	// loose marks a start that other text can have too. It counts only if the run failed.
@@ -74,6 +76,7 @@ var rules = []rule{
 	{family: Python, class: mention, start: expr{" FAILED", `^\S+\.py::(\S+).* FAILED`}},
 	{family: Python, class: test, extent: section, start: expr{"FAIL: ", `^FAIL: (\w+) \(`}, stop: expr{"=====", `^=+$`}},
 	{family: Python, class: test, extent: section, start: expr{"ERROR: ", `^ERROR: (\w+) \(\S+\.\S+\)`}, stop: expr{"=====", `^=+$`}},
+	{family: Python, class: test, extent: section, start: expr{": ", `^(?:FAIL|ERROR): (.+)`}, stop: expr{"=====", `^=+$`}, under: expr{"=====", `^={70}$`}},
 	{family: Python, class: mention, start: expr{" ... ", `^(\w+) \(\S+\) \.\.\. (?:FAIL|ERROR)$`}},
 	{family: Python, class: test, extent: section, start: expr{`File "`, `^File ".+", line \d+, in (\S+\.\S+)$`}, stop: expr{"", `^(?:\*+|Trying:)$`}, after: expr{"*****", `^\*{70}$`}},
 	{family: Python, class: crash, extent: traceback, start: expr{"Traceback (", `Traceback \(most recent call last\):$`}},
@@ -138,11 +141,32 @@ var rules = []rule{
 	{family: Swift, class: mention, start: expr{"' failed (", `^Test [Cc]ase '.*[ .](\w+)\]?' failed`}},
 	{family: Swift, class: test, extent: indented, start: expr{" recorded an issue", `Test (.+?) recorded an issue`}},
 
+	// ScalaTest, clojure.test, EUnit, Dart, Julia, Busted
+	{family: JVM, class: test, extent: indented, start: expr{" *** FAILED ***", `^(?:- )?(.+) \*\*\* FAILED \*\*\*`}},
+	{family: JVM, class: test, extent: paragraph, start: expr{" in (", `^(?:FAIL|ERROR) in \((.*?)\) \(`}},
+	{class: test, extent: paragraph, start: expr{"...*", `^(.+?)\.\.\.\*(?:failed|timed out)\*$`}},
+	{class: test, extent: indented, start: expr{" [E]", `^\d+:\d+ \+\d+[ ~\d-]*: (.+) \[E\]$`}},
+	{class: test, extent: section, start: expr{"Test ", `^(.*?)(?:: )?(?:Test Failed|Error During Test) at \S+:\d+$`}, stop: expr{": ", `^(?:Test Summary|ERROR): `}},
+	{class: test, extent: paragraph, start: expr{" @ ", `^(?:Failure|Error) (?:→|->) (\S+ @ \d+)$`}},
+	{class: harmless, extent: paragraph, start: expr{"Pending ", `^Pending (?:→|->) \S+ @ \d+$`}},
+
+	// testthat
+	{class: test, extent: paragraph, start: expr{"): ", `^(?:[─-]+ )?(?:Failure|Error) \('?\S+\.[rR]:[\d:]+'?\): (.+?)[ ─-]*$`}},
+	{class: test, extent: paragraph, start: expr{" (@", `^(?:[─-]+ )?\d+\. (?:Failure|Error): (.+) \(@`}},
+
+	// R CMD check, TeX, OCaml, PHP_CodeSniffer
+	{class: diagnostic, extent: section, loose: true, start: expr{"* checking ", `^\* checking .* \.\.\..* (?:ERROR|WARNING)$`}, stop: expr{"* ", `^\* `}},
+	{class: diagnostic, extent: paragraph, loose: true, start: expr{"! ", `^! (?:(?:LaTeX|Package \S+|Class \S+) Error|Undefined control|Missing |Emergency stop)`}},
+	{class: diagnostic, extent: paragraph, loose: true, start: expr{", characters ", `^(?:# )?File ".+", lines? [\d-]+, characters [\d-]+:$`}, stop: expr{", characters ", `File "`}},
+	{class: diagnostic, extent: indented, loose: true, start: expr{" | ", `^\d+ \| (?:ERROR|WARNING) +\| (.+)`}, caption: expr{"FILE: ", `^FILE: `}},
+
 	{family: Git, class: diagnostic, start: expr{"CONFLICT (", `^CONFLICT \(`}},
 
 	// TAP (node:test, tape, Bats, Perl), ShellCheck
 	{class: test, extent: comments, start: expr{"not ok", `^not ok\b[ \d-]*(.*)`}},
 	{class: test, extent: comments, start: expr{"Failed test", `^#\s+Failed test '?([^']*)`}},
+	{class: crash, extent: indented, start: expr{"(Wstat: ", `^(\S+) +\(Wstat: (?:[1-9]|.*Failed: [1-9])`}},
+	{class: crash, extent: indented, loose: true, start: expr{" line ", `^(?:Can't |Undefined subroutine|Global symbol|syntax error|Died).* at \S+ line \d+[.,]`}},
 	{family: Shell, class: diagnostic, extent: paragraph, loose: true, start: expr{" line ", `^In \S+ line \d+:$`}},
 
 	// Numbered lists of failures: Mocha, Jasmine, RSpec, PHPUnit, JUnit, ExUnit, Playwright

@@ -15,6 +15,8 @@ const (
 	spare = 0.14
 	// mostQuotes bounds the lines of one block that compete for the budget.
 	mostQuotes = 400
+	// mostEchoes is how many alike errors in one block of a CI log count in full.
+	mostEchoes = 3
 )
 
 // fade falls from 1 towards floor as n grows.
@@ -61,7 +63,7 @@ func brief(b *block, head *logline.Line) string {
 func (s *scanner) worths(b *block, lines []int) []float32 {
 	worths := make([]float32, len(lines))
 	shapes := map[uint64]int{}
-	var frames, libraryFrames, telling, plain int
+	var frames, libraryFrames, calls, raised, telling, plain int
 	captured := false
 	order := slices.All(lines)
 	if strings.Contains(s.lines[b.head].Body, "Traceback") {
@@ -76,11 +78,21 @@ func (s *scanner) worths(b *block, lines []int) []float32 {
 			worth = 1
 		case b.class == warning:
 			worth = spare
-			if n == 1 && l.Place() != "" && !strings.Contains(l.Body, "note:") {
+			if n == 1 && (l.Place() != "" || lacksMessage(&s.lines[b.head])) && !strings.Contains(l.Body, "note:") {
 				worth = 0.95
 			}
+		case s.completesHead(b, lines[:n+1]):
+			worth = 0.95
 		case b.listing && !captured && strings.HasPrefix(l.Body, ">"):
-			worth = 0.6 * fade(frames, 0.2, 0.1)
+			worth = 0.6
+			if n+1 == len(lines) || !isRaised(&s.lines[lines[n+1]]) {
+				worth *= fade(calls, 0.3, 0.1)
+				calls++
+			}
+		case b.listing && !captured && isRaised(l) && l.Alarm >= logline.Clear:
+			// The exception counts in full, however deep the calls that led to it.
+			worth *= fade(raised, 0.03, 0.2) * fade(shapes[l.Shape], 0.15, 0.1)
+			raised++
 		case !captured && s.isListed(b, l), b.class == diagnostic && logline.InLibrary(l.Place()):
 			worth = min(worth, 0.12)
 		case b.class == diagnostic && isQuotedSource(l) && n > 0 && logline.InLibrary(s.lines[b.head].Place()):
@@ -93,12 +105,17 @@ func (s *scanner) worths(b *block, lines []int) []float32 {
 			frames++
 		case worth > 0.7:
 			worth *= fade(telling, 0.03, 0.2) * fade(shapes[l.Shape], 0.15, 0.1)
-			telling++
+			if shapes[l.Shape] < mostEchoes {
+				telling++
+			}
 		default:
 			worth *= fade(plain, 0.06, 0.05) * fade(shapes[l.Shape], 0.3, 0.05)
 			plain++
 		}
-		if s.thorough && b.class != warning && l.Kind != logline.LibraryFrame && !l.Routine() {
+		isEcho := l.Alarm >= logline.Clear && shapes[l.Shape] >= mostEchoes
+		if isEcho && s.thorough && !l.Compares {
+			worth = min(worth, 2*spare)
+		} else if s.thorough && l.Kind != logline.LibraryFrame && !l.Routine() {
 			// Whole blocks read better than scraps, and there is the whole budget to spend.
 			worth = max(worth, 0.36*fade(n, 0.03, 0.1))
 		}
@@ -110,3 +127,31 @@ func (s *scanner) worths(b *block, lines []int) []float32 {
 	}
 	return worths
 }
+
+// completesHead reports whether the last of a block's first lines says what its
+// head leaves open: a diagnostic's first detail, or the end of a nested title.
+func (s *scanner) completesHead(b *block, lines []int) bool {
+	const deepestTitle = 5
+	last := &s.lines[lines[len(lines)-1]]
+	if lines[0] != b.head || last.Kind != logline.Plain || len(lines) > deepestTitle {
+		return false
+	}
+	if b.class == diagnostic {
+		return len(lines) == 2 && !logline.InLibrary(last.Place())
+	}
+	for n, i := range lines[1:] {
+		if s.lines[i].Indent <= s.lines[lines[n]].Indent {
+			return false
+		}
+	}
+	return b.class == test && !b.listing && strings.HasSuffix(last.Body, ":")
+}
+
+// lacksMessage recognises a warning's heading that leaves the message to the next line.
+func lacksMessage(head *logline.Line) bool {
+	label, flags, _ := strings.Cut(head.Body, " [-W")
+	return has.Suffix(label, "arning:", "WARNING") && (flags == "" || strings.HasSuffix(flags, "]"))
+}
+
+// isRaised recognises the lines in which pytest gives an exception.
+func isRaised(l *logline.Line) bool { return strings.HasPrefix(l.Body, "E ") }

@@ -29,6 +29,7 @@ func (r *reader) anchors() []anchor {
 	var anchors []anchor
 	kins := map[uint64]*kin{}
 	stderrIsRare := r.stderrIsRare()
+	var logged float32
 	for i := range r.lines {
 		strength := r.strength(i, stderrIsRare)
 		if strength < anchorLevel {
@@ -42,6 +43,9 @@ func (r *reader) anchors() []anchor {
 		}
 		k.count++
 		k.last = i
+		if k.count == 1 && r.lines[i].Timed {
+			logged++
+		}
 		if r.focus[i] <= beforeFailure {
 			k.elsewhere++
 		}
@@ -57,6 +61,14 @@ func (r *reader) anchors() []anchor {
 		a.weight = a.strength * r.focus[a.index] / (1 + repeatRate(k.count)*float32(a.repeat))
 		if k.elsewhere > 0 && k.elsewhere < k.count {
 			a.weight *= 0.7 // steps that passed said the same
+		}
+		// Tests that pass log errors too. The more there are, the less each means.
+		switch {
+		case r.known.Tests == 0 || r.firstReport < 0 || r.owned[a.index]:
+		case r.lines[a.index].Timed:
+			a.weight *= 0.5 / (1 + logged/50)
+		case a.index < r.firstReport:
+			a.weight *= 0.6
 		}
 		if a.index == k.first && k.count >= chronicCount && !r.steps.Found() {
 			r.repeats[a.index] = k.count
@@ -172,7 +184,9 @@ func (r *reader) raiseTitle(index int, worth float32, guess bool) {
 	for i := index - 1; i >= max(0, index-reach) && !r.owned[i]; i-- {
 		l := &r.lines[i]
 		adjacent := i == index-1
-		isTitle := has.Prefix(l.Body, "TEST CASE:", "Scenario", "Test: ", "TEST: ") || guess && announcesTest(l) ||
+		isTitle := has.Prefix(l.Body, "TEST CASE:", "Scenario", "Test: ", "TEST: ", "lein test :only ") || guess && announcesTest(l) ||
+			adjacent && l.Kind == logline.Plain && l.Place()+":" == l.Body ||
+			adjacent && strings.HasSuffix(l.Body, "... no") || // the check that stopped a configure script
 			adjacent && strings.HasPrefix(origin.Body, "not ok") && strings.HasPrefix(l.Body, "# ") && l.Kind != logline.Pass
 		switch {
 		case isTitle, guess && l.Kind == logline.Plain && (l.Indent < origin.Indent || adjacent && origin.Compares && !strings.Contains(l.Body, " ")):
@@ -192,7 +206,7 @@ func (r *reader) lend(a anchor, section evidence.Section, direction int) {
 	if direction < 0 {
 		weight *= 0.75
 	}
-	frames := 0
+	frames, echoes := 0, 0
 	for i := a.index + direction; i >= 0 && i < len(r.lines) && (i-a.index)*direction <= reach; i += direction {
 		l := &r.lines[i]
 		nested := direction > 0 && l.Indent > origin.Indent
@@ -220,7 +234,10 @@ func (r *reader) lend(a anchor, section evidence.Section, direction int) {
 		}
 		worth := weight * min(1, l.Telling()/0.8)
 		if r.steps.Found() {
-			worth = weight * share(l) * 0.9
+			worth = weight * share(l) * 0.9 / (1 + 0.25*float32(echoes))
+			if l.Shape == origin.Shape {
+				echoes++
+			}
 		}
 		if l.Kind == logline.Frame {
 			worth /= 1 + 0.2*float32(frames)

@@ -20,8 +20,10 @@ const (
 	// short digest, and in one that fills its budget.
 	terseFloor = 0.16
 	fullFloor  = 0.02
-	// asideFloor is the same for lines outside the failed steps.
-	asideFloor = 0.08
+	// asideFloor is the same for lines outside the failed steps, and
+	// reportedAsideFloor for those if the steps hold a known report.
+	asideFloor         = 0.08
+	reportedAsideFloor = 0.19
 	// longLog is the number of lines from which a log of an unknown tool gets the whole budget.
 	longLog = 1500
 	// An alarm that recurs chronicCount times, over much of the log, is background.
@@ -41,6 +43,8 @@ type reader struct {
 	worth   []float32
 	section []evidence.Section
 	repeats map[int]int // for the first of several alike alarms, how many there are
+	// firstReport is the index of the first known report in the failed steps of a CI job, or -1.
+	firstReport int
 }
 
 func newReader(log *logline.Log, steps Steps, known *format.Reading) *reader {
@@ -48,6 +52,7 @@ func newReader(log *logline.Log, steps Steps, known *format.Reading) *reader {
 	return &reader{
 		log: log, lines: log.Lines, steps: steps, known: known, focus: steps.focus(log.Lines),
 		owned: known.Taken, worth: make([]float32, n), section: make([]evidence.Section, n), repeats: map[int]int{},
+		firstReport: -1,
 	}
 }
 
@@ -56,6 +61,12 @@ func newReader(log *logline.Log, steps Steps, known *format.Reading) *reader {
 // concluded says that the tool ran to its end, so that its last lines are no clue.
 func Explain(log *logline.Log, steps Steps, known *format.Reading, concluded bool) []evidence.Finding {
 	r := newReader(log, steps, known)
+	for _, f := range known.Findings {
+		if at := f.Quotes[f.Head].Index; steps.Found() && f.Section == evidence.Failures && steps.Covers(at) {
+			r.firstReport = at
+			break
+		}
+	}
 	anchors := r.anchors()
 	explained := known.Failures() > 0
 	// A last word such as "make: *** Error 1" says that the run failed, and not why.
@@ -81,11 +92,15 @@ func Explain(log *logline.Log, steps Steps, known *format.Reading, concluded boo
 	if steps.Found() {
 		r.weighSteps(explained)
 		r.weighMargins()
+		r.joinPassages()
 	} else if known.Failures() == 0 || !concluded {
 		r.weighEnd(explained, floor)
 	}
 	findings := slices.Concat(r.reweigh(floor), r.passages(floor))
 	slices.SortStableFunc(findings, evidence.ByPosition)
+	if steps.Found() {
+		r.quoteBestWhole(findings)
+	}
 	return findings
 }
 
@@ -134,6 +149,8 @@ func (r *reader) reweigh(floor float32) []evidence.Finding {
 	for _, f := range r.known.Findings {
 		focus := r.focus[f.Quotes[f.Head].Index]
 		switch {
+		case f.Section == evidence.Warnings && r.steps.Found() && r.firstReport < 0 && focus > beforeFailure:
+			f.Scale(0.55 * focus) // the step may treat warnings as errors
 		case f.Section == evidence.Warnings && r.steps.Found():
 			f.Scale(0.35 * focus)
 		case f.Section == evidence.Warnings && r.known.Failures() > 0:
@@ -162,7 +179,10 @@ func (r *reader) reweigh(floor float32) []evidence.Finding {
 // passages quotes the runs of lines that have some worth and no other owner.
 func (r *reader) passages(floor float32) []evidence.Finding {
 	var findings []evidence.Finding
-	open := false
+	open, aside := false, float32(asideFloor)
+	if r.firstReport >= 0 {
+		aside = reportedAsideFloor
+	}
 	for i := range r.lines {
 		if r.lines[i].Kind == logline.Blank {
 			continue
@@ -173,7 +193,7 @@ func (r *reader) passages(floor float32) []evidence.Finding {
 		if open && floor > fullFloor && !r.owned[i] && r.worth[i] < floor && r.lines[i].Telling() < floor && !r.lines[i].Routine() {
 			continue // library frames and the like do not break a passage
 		}
-		if r.owned[i] || r.worth[i] < floor || r.focus[i] <= beforeFailure && r.worth[i] < asideFloor {
+		if r.owned[i] || r.worth[i] < floor || r.focus[i] <= beforeFailure && r.worth[i] < aside {
 			open = false
 			continue
 		}

@@ -1,6 +1,8 @@
 package general
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"omx/sparkshell/internal/digest/evidence"
@@ -20,7 +22,7 @@ func (r *reader) weighSteps(explained bool) {
 		if r.lines[st.first].Kind == logline.Command {
 			r.raise(st.first, 0.6*focus, evidence.Failures)
 		}
-		var distance float32
+		var distance, listed float32
 		shapes := map[uint64]int{}
 		setup := r.setupOf(st)
 		for i := st.last - 1; i > st.first; i-- {
@@ -29,10 +31,16 @@ func (r *reader) weighSteps(explained bool) {
 			if setup.first <= i && i <= setup.last {
 				worth /= 10
 			} else if l.Kind != logline.Blank {
-				distance += max(0.5, stride(l))
+				distance += r.leadUpStride(i)
 			}
-			if r.known.Harmless[i] || l.Routine() && distance > 3 {
-				worth /= 10
+			if l.Crowded && l.Kind == logline.Plain && l.Telling() < 0.7 {
+				worth /= 1 + 0.08*listed // the end of a long list stands for the rest
+				listed++
+			} else if l.Kind != logline.Blank {
+				listed = 0
+			}
+			if r.known.Harmless[i] || l.Routine() && st.last-i > lastRoutine {
+				worth /= 30
 			}
 			if explained && l.Crowded && l.Kind == logline.Plain && l.Telling() < 0.7 && r.known.Failures() > 0 {
 				worth /= 4 // most likely the names of tests that passed
@@ -44,6 +52,18 @@ func (r *reader) weighSteps(explained bool) {
 			r.raise(i, worth, evidence.Failures)
 		}
 	}
+}
+
+// lastRoutine is how near to a step's end routine lines still show what was going on.
+const lastRoutine = 8
+
+// leadUpStride is how much line i adds to the distance from a step's end. Only
+// routine lines are nearly free, as any list may be what the step complains of.
+func (r *reader) leadUpStride(i int) float32 {
+	if r.lines[i].Routine() || r.known.Harmless[i] {
+		return skippedStride
+	}
+	return max(0.5, stride(&r.lines[i]))
 }
 
 // weighMargins weighs the lines just outside each known report, which tend to
@@ -71,6 +91,60 @@ func (r *reader) weighMargins() {
 	}
 }
 
+// joinPassages favours whole passages over scraps. It lowers a line that would
+// be quoted alone and says nothing alarming, and fills short gaps.
+func (r *reader) joinPassages() {
+	const longestGap = 3
+	var inSteps []int
+	for i := range r.lines {
+		if r.focus[i] > beforeFailure && r.lines[i].Kind != logline.Blank {
+			inSteps = append(inSteps, i)
+		}
+	}
+	best := func(indexes []int) (worth float32) {
+		for _, i := range indexes {
+			worth = max(worth, r.worth[i])
+		}
+		return worth
+	}
+	joined := make([]float32, len(inSteps))
+	for n, i := range inSteps {
+		above, below := inSteps[max(0, n-longestGap):n], inSteps[n+1:min(len(inSteps), n+1+longestGap)]
+		joined[n] = r.worth[i]
+		if l := &r.lines[i]; l.Alarm < logline.Faint && joined[n] < evidence.Essential {
+			joined[n] = min(joined[n], max(best(above), best(below), joined[n]/2))
+		}
+		if !r.known.Harmless[i] {
+			joined[n] = max(joined[n], min(0.7*min(best(above), best(below)), 0.9*evidence.Essential))
+		}
+	}
+	for n, i := range inSteps {
+		r.raise(i, joined[n], evidence.Failures)
+		r.worth[i] = joined[n]
+	}
+}
+
+// quoteBestWhole leaves the worthiest long lines uncut, as build tools put a
+// whole chain of causes on one line.
+func (r *reader) quoteBestWhole(findings []evidence.Finding) {
+	const mostLines, leastWorth = 2, 0.55
+	var best []*evidence.Quote
+	for _, f := range findings {
+		for n := range f.Quotes {
+			if q := &f.Quotes[n]; q.Worth >= leastWorth && r.lines[q.Index].Alarm >= logline.Clear {
+				best = append(best, q)
+			}
+		}
+	}
+	slices.SortStableFunc(best, func(a, b *evidence.Quote) int { return cmp.Compare(b.Worth, a.Worth) })
+	whole := map[uint64]bool{}
+	for _, q := range best {
+		if shape := r.lines[q.Index].Shape; len(whole) < mostLines && !whole[shape] && q.QuoteWhole(r.log) {
+			whole[shape] = true
+		}
+	}
+}
+
 // announcesTest recognises the line that a runner prints before a test.
 func announcesTest(l *logline.Line) bool {
 	return has.Prefix(l.Body, "=== RUN", "[ RUN ") || strings.Contains(l.Body, "' started")
@@ -93,5 +167,8 @@ func (r *reader) setupOf(st step) step {
 
 // share is the part of a neighbour's weight that a line takes on.
 func share(l *logline.Line) float32 {
+	if l.Kind == logline.Progress && l.Crowded {
+		return 0.1
+	}
 	return min(1, 0.25+l.Telling())
 }

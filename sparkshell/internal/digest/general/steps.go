@@ -13,6 +13,8 @@ var stepFailures = []struct{ hint, expr string }{
 	{"Process completed with exit code", `^Process completed with exit code`},                           // GitHub Actions
 	{" exited with ", `^(?:The command ".*|.*" (?:failed and )?)exited with [1-9]\d*(?: during.*|\.)$`}, // Travis CI
 	{"No output has been received in", `^No output`},
+	{" has been terminated", `^The (?:build|job) has been terminated`},
+	{"Timeout (", `^Timeout \(\d+ minutes\) reached`},
 	{"exceeded the maximum ", `^The (?:job|log length) .*exceeded`},
 	{"ERROR: Job failed", `^ERROR: Job failed`}, // GitLab
 	{"Exited with code", `^Exited with code`},   // CircleCI
@@ -42,6 +44,7 @@ func FindSteps(log *logline.Log, failed bool) Steps {
 	steps := Steps{job: -1}
 	// Where the runner marks its steps, an echoed command does not start one.
 	first, isJob, marked := 0, false, false
+	script := -1 // the start of the first command that Travis CI gave a verdict on
 	for i := range log.Lines {
 		l := &log.Lines[i]
 		failure := strings.HasPrefix(l.Text, "##[error]")
@@ -60,9 +63,14 @@ func FindSteps(log *logline.Log, failed bool) Steps {
 			first, marked = i, true
 		case !marked && has.Prefix(l.Text, "$ ", "#!/bin/"):
 			first = i
+		case script < 0 && strings.HasSuffix(l.Text, `" exited with 0.`):
+			script = first
 		}
 	}
 	if failed && isJob && !steps.Found() {
+		if script >= 0 {
+			first = script // a later check has found fault with what the script printed
+		}
 		steps.failed = []step{{first, len(log.Lines) - 1}}
 	}
 	for i := range steps.failed {
@@ -84,8 +92,7 @@ func (s Steps) Covers(index int) bool {
 // the command's own output may hold lines that look like the start of a step.
 func (s *step) widen(lines []logline.Line) {
 	const longestSearch = 20000
-	_, command, named := strings.Cut(lines[s.last].Text, `The command "`)
-	command, _, _ = strings.Cut(strings.TrimPrefix(command, "eval "), `"`)
+	command, named := s.command(lines)
 	for i := s.first; named && i >= max(0, s.first-longestSearch); i-- {
 		text := lines[i].Text
 		if strings.HasPrefix(text, "$ ") && strings.HasPrefix(text[2:], strings.TrimSpace(command)) {
@@ -106,6 +113,21 @@ func (s *step) widen(lines []logline.Line) {
 	}
 }
 
+// command returns the start of the command that the step's verdict names. The
+// verdict on a script of several lines starts that many lines before its end.
+func (s *step) command(lines []logline.Line) (command string, named bool) {
+	const longestScript = 100
+	first := s.last
+	if strings.Contains(lines[s.last].Text, `" `) {
+		first = max(s.first, s.last-longestScript)
+	}
+	for i := s.last; i >= first && !named; i-- {
+		_, command, named = strings.Cut(lines[i].Text, `The command "`)
+	}
+	command, _, _ = strings.Cut(strings.TrimPrefix(command, "eval "), `"`)
+	return command, named
+}
+
 // Weights of a line by where it stands.
 const (
 	beforeFailure = 0.24
@@ -115,6 +137,8 @@ const (
 	// halfway is the distance from a step's end, in lines that say something,
 	// at which nearness counts half.
 	halfway = 80
+	// skippedStride is what a line that a reader would skip adds to a distance.
+	skippedStride = 0.2
 )
 
 // focus weighs each line by its nearness to the end of a failed step.
@@ -125,9 +149,13 @@ func (s Steps) focus(lines []logline.Line) []float32 {
 	if !s.Found() {
 		far, failed = 0.8, []step{{0, len(lines) - 1}}
 	}
+	printsLog := false // a job that fails often goes on to print the log that says why
 	for i := range focus {
 		focus[i] = beforeFailure
-		if i > failed[len(failed)-1].last {
+		if l := &lines[i]; l.Kind == logline.Command {
+			printsLog = has.Part(l.Text+" ", " cat ", " tail ", " logs ")
+		}
+		if i > failed[len(failed)-1].last && !printsLog {
 			focus[i] = afterFailure
 		}
 	}
@@ -149,7 +177,7 @@ func stride(l *logline.Line) float32 {
 	case l.Kind == logline.Blank:
 		return 0
 	case l.Routine() || l.Crowded || l.Telling() < 0.2:
-		return 0.2
+		return skippedStride
 	}
 	return 1
 }

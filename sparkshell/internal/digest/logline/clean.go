@@ -90,7 +90,7 @@ func escapeAt(s string) (length int, params string, final byte) {
 			}
 		}
 		return len(s), "", 0
-	case ']': // a title or a link, up to BEL or the next escape
+	case ']', '_': // a title, a link or Buildkite's stamp, up to BEL or the next escape
 		if end := strings.IndexAny(s[2:], "\a\x1b"); end >= 0 {
 			return end + 2, "", 0
 		}

@@ -28,6 +28,7 @@ var advice = []string{
 	"npm ERR! A complete log", "npm error A complete log", "npm ERR! This is probably not", "npm notice",
 	"npm ERR! code ELIFECYCLE", "npm ERR! errno 1", "npm ERR! Make sure you have", "npm ERR! If you do, this is", "npm ERR! not with npm",
 	"npm ERR! Tell the author", "npm ERR! You can get", "npm ERR! Or if that", "npm ERR! Please include", "npm ERR! There is likely",
+	"npm ERR! argv ", "npm ERR! node v", "npm ERR! npm  v", "npm ERR! Linux ", "npm ERR! Darwin ", "mvn <goals>", "mvn <args>",
 	"npm ERR!     ", "During handling of the above", "The above exception was", "npm fund", "info Visit https",
 	"To see the full stack trace", "Re-run Maven", "-> [Help", "[Help 1]", "Please refer to ", "After correcting the problems",
 	"* Try:", "> Run with --", "Run with --stacktrace", "> Get more help", "* Get more help", "In file included from",
@@ -35,6 +36,9 @@ var advice = []string{
 	"(compared using", "Use -v to get", "Node.js v", "Time Elapsed", "Total time:", "Finished at:", "Final Memory:",
 	"Ran all test suites", "Snapshots:", "Test Suite '", "created by testing.", "-- Docs: https",
 }
+
+// unlabelledWarnings start warnings that have no label set off from their text.
+var unlabelledWarnings = []string{`Overfull \`, `Underfull \`, "Reflection warning, ", "Boxed math warning, "}
 
 // classify sets the line's kind.
 func (l *Line) classify(found wording) {
@@ -74,9 +78,9 @@ func kindOf(l *Line, found wording) Kind {
 		return Command
 	case isTotals(l, found):
 		return Totals
-	case found.level == warns && l.Alarm < Loud && !strings.HasPrefix(body, "E   "):
+	case found.level == warns && l.Alarm < Loud && !strings.HasPrefix(body, "E   "), has.Prefix(body, unlabelledWarnings...):
 		return Warning
-	case l.Alarm < Clear && !l.Compares && (found.busy || isMeter(body)) && !isServerError(body):
+	case l.Alarm < Clear && !l.Compares && (found.busy || isMeter(body) || isBookkeeping(body)) && !isServerError(body):
 		return Progress
 	}
 	return Plain
@@ -86,10 +90,12 @@ func kindOf(l *Line, found wording) Kind {
 func (l *Line) readSigns(found wording) {
 	body := l.Body
 	switch {
-	case has.Prefix(body, "✗", "✕", "✖", "✘", "×", "❌", "⨯", "not ok", "E   ", "E: ", "!!! ", "! ") || strings.Contains(body, ": *** "):
+	case has.Prefix(body, "✗", "✕", "✖", "✘", "×", "❌", "⨯", "not ok", "E   ", "E: ", "!!! ", "! ") || isMakeError(body):
 		l.Alarm = max(l.Alarm, Loud)
 	case found.level == 0 && reportsBadStatus(body), isServerError(body):
 		l.Alarm = max(l.Alarm, Clear+0.1)
+	case l.Indent > 0 && strings.Contains(body, " » "):
+		l.Alarm = max(l.Alarm, Clear+0.1) // a test and its exception, in Surefire's closing list
 	case strings.HasPrefix(body, "@@ -"):
 		l.Alarm = Clear // formatters and golden tests fail with a diff
 	case l.Compares && found.level == 0:
@@ -101,6 +107,12 @@ func (l *Line) readSigns(found wording) {
 	if len(body) > 1 && (body[0] == '+' || body[0] == '-') && body[1] != body[0] || has.Prefix(body, "+++ ", "--- a") {
 		l.Compares = true // a line of a diff
 	}
+}
+
+// isMakeError recognises "make[1]: *** ..." and "Makefile:3: *** ...".
+func isMakeError(body string) bool {
+	source, _, ok := strings.Cut(body, ": *** ")
+	return ok && strings.Count(source, " ") <= 2
 }
 
 // reportsBadStatus recognises "exit status 2" and its like.
@@ -125,27 +137,13 @@ func isRule(body string) bool {
 	return len(body) >= 3 && strings.Trim(body, "-=_*#.─━═―⎯┈╭╮╰╯┌┐└┘+ ") == ""
 }
 
-func isPass(l *Line, found wording) bool {
-	body := l.Body
-	switch {
-	case has.Prefix(body, "✓", "✔", "√", "✅", "○", "↓", "◇", "ok ", "ok\t", "ok: ", "?   \t", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME",
-		"--- PASS", "--- SKIP", "# Subtest", "[ RUN ", "[       OK ]", "Skipped ", "(pass)", "[+]", "▶"):
-		return found.tallies < 2
-	case strings.HasPrefix(body, "Passed ") && strings.HasSuffix(body, "s]"):
-		return true
-	case strings.HasPrefix(body, "not ok"):
-		return has.Part(body, "# TODO", "# SKIP")
-	case has.Suffix(body, ".. ok", " s = .", " s = S", "... expected failure", ".Passed", ".Skipped", "[OK]", " ✓", " ✔"),
-		has.Part(body, "... ignored", "... skipped", ".   Passed ", "' passed (", "' started"):
-		return true
-	}
-	return found.passes && found.tallies == 0 && !has.Part(body, "FAIL", "ERROR", "rror:", "NOT OK") && !l.Compares
-}
-
 // isTotals recognises "3 passed, 1 failed" and "Found 2 errors".
 func isTotals(l *Line, found wording) bool {
 	if found.tallies == 0 || len(l.Body) > 200 || l.Compares && found.tallies < 2 || strings.Contains(l.Body, "Time elapsed") || l.Place() != "" {
 		return false
+	}
+	if number, _, ok := strings.Cut(l.Body, " | "); ok && isNumber(number) {
+		return false // a row of a table
 	}
 	if found.tallies > 1 {
 		return true
@@ -157,12 +155,6 @@ func isTotals(l *Line, found wording) bool {
 	return startsWithCount && found.words <= 8 || found.words <= 3 && !strings.Contains(l.Body, ": ") ||
 		has.Prefix(l.Body, "Found ", "Ran ", "Tests:", "Test Suites:", "Total tests:", "Passed:", "Failed:", "Files=", "[  PASSED  ]", "=") ||
 		strings.Contains(l.Body, " generated ")
-}
-
-// isMeter recognises progress bars and rows of dots.
-func isMeter(body string) bool {
-	return has.Suffix(body, "%]", "%)", "%", "/s", "/s)") || has.Part(body, "%] ", "% |", "%|", "━━", "██", "[====", "[####") ||
-		len(body) > 8 && strings.Trim(body, ".FEsSx*") == ""
 }
 
 func isFrame(l *Line) bool {
@@ -196,7 +188,7 @@ func isFrame(l *Line) bool {
 
 // quotedSource recognises code in a frame with line numbers ("> 12 | x := 1").
 func quotedSource(body string) (Kind, bool) {
-	rest, pointed := strings.CutPrefix(body, ">")
+	rest, pointed := strings.CutPrefix(strings.TrimPrefix(body, "% "), ">") // Erlang quotes in comments
 	rest = strings.TrimLeft(rest, " ")
 	code := strings.TrimLeft(rest, "0123456789")
 	numbered := len(code) < len(rest)
@@ -204,7 +196,9 @@ func quotedSource(body string) (Kind, bool) {
 	unframed := strings.TrimPrefix(strings.TrimPrefix(code, "|"), "│")
 	framed := len(unframed) < len(code)
 	switch {
-	case framed && numbered && pointed:
+	case framed && numbered && has.Prefix(unframed, " ERROR ", " WARNING "):
+		return Plain, false // a linter's table
+	case framed && numbered && (pointed || strings.HasPrefix(unframed, " >>> ")):
 		return Culprit, true
 	case framed && numbered:
 		return Source, true
@@ -229,6 +223,25 @@ func markQuotedSource(lines []Line) {
 			above.Kind = Culprit
 		case l.Kind == LibraryFrame && namesFunction(above):
 			above.Kind, above.Alarm = LibraryFrame, 0
+		}
+	}
+}
+
+// markStepHeaders calms the script and the settings that GitHub Actions echoes
+// before a step. They may speak of errors, but have not been run.
+func markStepHeaders(lines []Line) {
+	start, isHeader := -1, false
+	for i := range lines {
+		switch text := lines[i].Text; {
+		case strings.HasPrefix(text, "##[group]Run "):
+			start, isHeader = i, false
+		case text == "with:" || strings.HasPrefix(text, "shell: "):
+			isHeader = start >= 0
+		case has.Prefix(text, "##[endgroup]", "##[group]"):
+			for j := start; isHeader && j < i; j++ {
+				lines[j].Alarm = 0
+			}
+			start, isHeader = -1, false
 		}
 	}
 }

@@ -97,6 +97,7 @@ func Read(kept sieve.Kept) *Log {
 		l.classify(words.read(l))
 	}
 	markQuotedSource(log.Lines)
+	markStepHeaders(log.Lines)
 	markCrowds(log.Lines)
 	words.markOddness(log.Lines)
 	return log

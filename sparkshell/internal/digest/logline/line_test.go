@@ -23,6 +23,8 @@ func TestCleaning(t *testing.T) {
 		"caf\xe9":                                      "caf\ufffd",
 		"travis_fold:start:x\r\x1b[0K$ make":           "$ make",
 		"job\tstep\t2026-01-02T03:04:05.1234567Z text": "text",
+		"2026-01-02T03:04:05.123456Z 01E text":         "text",
+		"\x1b_bk;t=1700000000\atext":                   "text",
 		`{"Time":"t","Action":"output","Package":"p","Output":"a\tb\n"}`: "a\tb",
 	} {
 		if got := readOne(raw).Text; got != want {
@@ -35,6 +37,7 @@ func TestAlarm(t *testing.T) {
 	for _, text := range []string{
 		"error: no", "[ERROR] x", "npm ERR! gone", "KeyError: 'a'", `{"level":"error","msg":"x"}`, "level=fatal msg=x", "✗ adds", "[오류] 금액",
 		"sh: foo: command not found", "the upload failed.", "child exited with code 3", `"GET /a HTTP/1.1" 503 12`, "실패 3건",
+		"make[1]: *** [all] Killed", "[ FAIL 2 | WARN 0 | SKIP 0 | PASS 6 ]",
 	} {
 		if l := readOne(text); l.Alarm < Clear {
 			t.Errorf("%q: alarm %.2f is too low", text, l.Alarm)
@@ -43,9 +46,23 @@ func TestAlarm(t *testing.T) {
 	for _, text := range []string{
 		"src/error.c", "cc -Werror a.c", "handles_error", "0 failed", "Errors: 0", "no errors", "error=nil", "실패 0건", "exit code 0",
 		"✓ reports an error", "INFO user not found", "connection refused, retrying", "a test of error paths",
+		"[ FAIL 0 | WARN 0 | SKIP 0 | PASS 6 ]", "Aborted: 0", "The subject of the mail: *** note ***", "⠹ error checks",
 	} {
 		if l := readOne(text); l.Alarm >= Clear {
 			t.Errorf("%q: alarm %.2f is too high", text, l.Alarm)
+		}
+	}
+}
+
+func TestBody(t *testing.T) {
+	for text, want := range map[string]string{
+		"    [javac] A.java:1: error": "A.java:1: error",
+		"[junitlauncher] Running A":   "Running A",
+		"#7 0.15 [INFO] built":        "built",
+		"  [a] a choice":              "[a] a choice",
+	} {
+		if got := readOne(text).Body; got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }

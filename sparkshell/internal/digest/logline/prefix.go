@@ -1,16 +1,22 @@
 package logline
 
 import (
+	"cmp"
 	"strings"
 
 	"omx/sparkshell/internal/digest/has"
 )
 
-// cutRunnerStamp removes the stamp that GitHub Actions and Azure Pipelines put
-// before every line, with the job and step columns that "gh run view" adds.
+// cutRunnerStamp removes the stamp that GitHub Actions, Azure Pipelines and GitLab
+// put before every line, with the job and step columns that "gh run view" adds.
 func cutRunnerStamp(s string) string {
 	const layout = "0000-00-00T00:00:00.0000000Z"
 	s = strings.TrimPrefix(s, "\ufeff")
+	// GitLab's goes on with a stream's number, its letter, and a space or a plus.
+	const gitLab = "0000-00-00T00:00:00.000000Z 00"
+	if fits(s, gitLab) && has.Prefix(s[len(gitLab):], "O ", "E ", "O+", "E+") {
+		return s[len(gitLab)+2:]
+	}
 	rest := s
 	if _, afterJob, ok := strings.Cut(s, "\t"); ok && !fits(s, layout) {
 		_, rest, _ = strings.Cut(afterJob, "\t")
@@ -42,7 +48,7 @@ func cutPrefixes(s string) (rest string, timed bool) {
 		n := timeLength(s)
 		timed = timed || n > 0
 		if n == 0 {
-			n = labelLength(s)
+			n = cmp.Or(antTaskLength(s), labelLength(s))
 		}
 		if n == 0 {
 			break
@@ -67,6 +73,18 @@ func timeLength(s string) int {
 		rest = strings.TrimPrefix(rest, "]")
 	}
 	return len(s) - len(rest)
+}
+
+// antTaskLength measures the name of an Ant task, which is aligned to the right: "    [javac]".
+func antTaskLength(s string) int {
+	const column = len("    [javac]")
+	name, ok := strings.CutPrefix(strings.TrimLeft(s, " "), "[")
+	rest := strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz:")
+	length := len(s) - len(rest) + 1
+	if !ok || !strings.HasPrefix(rest, "]") || length < column || length > column && s[0] == ' ' {
+		return 0
+	}
+	return length
 }
 
 // labelLength measures a leading label: a level ("[INFO]"), a BuildKit step

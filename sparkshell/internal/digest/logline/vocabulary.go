@@ -46,7 +46,7 @@ var vocabulary = []struct {
 	{passes, `pass passed ok skip skipped xfail xpass success pending`},
 	{counted, `passed failed passing failing pass fail tests test examples example failures failure errors error
 		warnings warning problems problem specs spec assertions runs offenses offense issues issue skipped
-		total scenarios succeeded successful checks pending`},
+		total aborted scenarios succeeded successful checks pending`},
 	{compares, `expected expect expecting actual received got want wanted but_was left right obtained`},
 	{excuses, `retrying ignored ignoring continuing recovered simulated harmless non_fatal will_retry falling_back`},
 	{busy, `compiling downloading downloaded download installing installed fetching fetched collecting unpacking

@@ -148,7 +148,9 @@ func (found *wording) take(l *Line, w, previous word, r role) {
 	found.excused = found.excused || r&excuses != 0
 	found.busy = found.busy || isFirst && r&busy != 0
 	found.passes = found.passes || r&passes != 0 && !hasNumber && isCapitals(text[w.start:w.end])
-	l.Compares = l.Compares || r&compares != 0 && (isFirst || setOff || !has.Prefix(text[w.start:], "left", "right"))
+	if r&compares != 0 && !strings.HasSuffix(text[:w.start], "you ") {
+		l.Compares = l.Compares || isFirst || setOff || !has.Prefix(text[w.start:], "left", "right")
+	}
 
 	if r&(warns|informs) != 0 && setOff && !hasNumber && found.level != warns && l.Alarm < Loud {
 		found.level = r & (warns | informs)
@@ -156,7 +158,7 @@ func (found *wording) take(l *Line, w, previous word, r role) {
 	}
 	switch {
 	case r&(label|trouble|complains) == 0:
-	case hasNumber && number == 0 && r&label != 0, isDenied(text, w, previous):
+	case hasNumber && number == 0 && r&(label|counted) != 0, isDenied(text, w, previous):
 	case r&grave != 0 && setOff:
 		l.raiseAlarm(*found, 1, w)
 	case r&label != 0 && (setOff || isFirst && isUpper(text[w.start])):
@@ -283,8 +285,8 @@ func numberBeside(s string, w word) (digit byte, ok bool) {
 	if spaced && len(lead) < len(before) && (lead == "" || strings.IndexByte(" \t([", lead[len(lead)-1]) >= 0) {
 		return before[len(lead)] - '0', true
 	}
-	// "# fail 0", "실패 0건"
-	if follows && (rest == "" && len(s) < 16 || rest != "" && rest[0] >= utf8.RuneSelf) {
+	// "# fail 0", "[ FAIL 0 | WARN 0 ]", "실패 0건"
+	if follows && (rest == "" && len(s) < 16 || has.Prefix(rest, " |", " ]") || rest != "" && rest[0] >= utf8.RuneSelf) {
 		return value[0] - '0', true
 	}
 	return 0, false
