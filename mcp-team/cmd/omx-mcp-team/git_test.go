@@ -89,6 +89,17 @@ func TestOutsideGitWorkersShareTheFolder(t *testing.T) {
 	want(t, r.refused("integrate", r.id), "edited it directly")
 }
 
+func TestCleanupLetsASlowCheckoutFinish(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.Run("git", "config", "filter.slow.smudge", "touch ~/began; sleep 5; cat")
+	r.Write(".git/info/attributes", "README filter=slow\n")
+	r.start("plain plain", task{Script: "true"})
+	r.until("began", func() bool { _, err := os.Stat(filepath.Join(r.Home, "began")); return err == nil })
+	want(t, r.team("cleanup", r.id, "--grace-ms", "0"), "!kept")
+	want(t, r.Run("git", "worktree", "list")+r.Run("git", "branch"), "!worker")
+}
+
 func TestCleanupClosesOnlyItsOwnPanes(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")

@@ -22,6 +22,8 @@ const (
 	DefaultGrace = 10 * time.Second
 	// hangUpTime is how long a program has to end after its pane is closed.
 	hangUpTime = 3 * time.Second
+	// gitTime is the same for the supervisor, which first lets git finish a worktree.
+	gitTime = time.Minute
 )
 
 // Cleaned is the answer to Cleanup.
@@ -120,6 +122,9 @@ func (c *Cleaned) closePanes(ctx context.Context, j *job.Job) error {
 			if !pane.Dead && pane.PID > 1 {
 				closing = append(closing, &os.Process{Pid: pane.PID})
 			}
+		}
+		for deadline := time.Now().Add(gitTime); closing != nil && j.IsSupervised() && time.Now().Before(deadline); {
+			time.Sleep(10 * time.Millisecond)
 		}
 		endGroups(closing)
 	}

@@ -26,6 +26,7 @@ import (
 const (
 	launchFile    = "launch.json"
 	launchVersion = 1
+	logName       = "runtime"
 	idPrefix      = "omx-"
 )
 
@@ -109,7 +110,8 @@ func Create(ctx context.Context, root string, launch Launch, begin func(*team.Tx
 
 // write saves the launch record last, since a folder without one is no job.
 func (j *Job) write(ctx context.Context, begin func(*team.Tx) error) error {
-	if err := j.Update(ctx, begin); err != nil {
+	// The supervisor builds the cache, so that the caller does not wait for it.
+	if _, err := store.Open(j.folder, team.Machine(), store.Options{Name: logName, NoCache: true}).Update(ctx, begin); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(j.Outbox(team.Leader), 0o700); err != nil {
@@ -142,7 +144,7 @@ func OpenOutbox(outbox string) (j *Job, worker string, err error) {
 }
 
 func newJob(path string, folder *safefile.Dir, launch Launch) *Job {
-	return &Job{launch, path, store.Open(folder, team.Machine(), store.Options{Name: "runtime"}), folder}
+	return &Job{launch, path, store.Open(folder, team.Machine(), store.Options{Name: logName}), folder}
 }
 
 func readLaunch(folder string) (Launch, error) {

@@ -30,15 +30,12 @@ func Find(dir string) (*Repo, error) {
 		return nil, fault.New(fault.NotFound, "%s is in a git repository, but git is not on PATH", dir)
 	}
 	found := checkout{dir: top}
-	version, err := found.git("version")
-	if err != nil {
+	tooOld := make(chan error, 1)
+	go func() { tooOld <- found.checkVersion() }()
+	output, err := found.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
+	if err := <-tooOld; err != nil {
 		return nil, err
 	}
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err == nil && slices.Compare([]int{major, minor}, []int{2, 38}) < 0 {
-		return nil, fault.New(fault.NotAllowed, "a team needs git 2.38 to merge without touching a checkout, and this is %s", version)
-	}
-	output, err := found.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
 	lines := strings.Split(output, "\n")
 	if answeredNo(err) {
 		return nil, fault.New(fault.InvalidInput, "%s has no commit yet for the workers to start from; commit first", top)
@@ -50,6 +47,15 @@ func Find(dir string) (*Repo, error) {
 		return nil, fault.New(fault.InvalidInput, "the path %q has a line break", top)
 	}
 	return &Repo{Top: top, GitDir: filepath.Clean(lines[0]), CommonDir: filepath.Clean(lines[1]), Base: lines[2]}, nil
+}
+
+func (c checkout) checkVersion() error {
+	version, err := c.git("version")
+	var major, minor int
+	if n, _ := fmt.Sscanf(version, "git version %d.%d", &major, &minor); n == 2 && slices.Compare([]int{major, minor}, []int{2, 38}) < 0 {
+		return fault.New(fault.NotAllowed, "a team needs git 2.38 to merge without touching a checkout, and this is %s", version)
+	}
+	return err
 }
 
 func (r *Repo) leader() checkout { return checkout{r.GitDir, r.Top} }
