@@ -27,5 +27,16 @@ func Find(name, dir, top, projectFolder string) (string, bool) {
 	return path, err == nil
 }
 
+// PythonFolders returns the usual places of a virtual environment's programs.
+func PythonFolders() []string { return []string{PythonFolder, "venv/bin"} }
+
 // FindPython returns the interpreter that knows the project's packages.
-func FindPython(dir, top string) (string, bool) { return Find("python3", dir, top, PythonFolder) }
+func FindPython(dir, top string) (string, bool) {
+	const name = "python3"
+	for _, folder := range PythonFolders() {
+		if _, ok := workspace.Nearest(dir, top, filepath.Join(folder, name)); ok {
+			return Find(name, dir, top, folder)
+		}
+	}
+	return Find(name, dir, top, "")
+}

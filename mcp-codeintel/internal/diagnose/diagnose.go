@@ -25,7 +25,7 @@ type Status string
 const (
 	Checked     Status = "checked"
 	SyntaxOnly  Status = "syntax_only"
-	Unconfirmed Status = "unconfirmed" // the server did not say which version it saw
+	Unconfirmed Status = "unconfirmed" // the server did not say which version it saw, or lacked a header
 	NotReady    Status = "not_ready"
 	NotChecked  Status = "not_checked"
 )
@@ -106,7 +106,11 @@ func (d *Diagnoser) Files(ctx context.Context, paths []string) map[string]*Resul
 		}
 		d.byParser(ctx, files)
 	}
-	for _, r := range d.results {
+	for path, r := range d.results {
+		if r.Status == Checked && isUntypedScript(path, d.Workspace) {
+			r.reasons = []string{"TypeScript checks JavaScript's types only with checkJs or // @ts-check"}
+			r.onlySyntax()
+		}
 		r.tidy()
 	}
 	return d.results

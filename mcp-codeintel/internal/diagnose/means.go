@@ -1,10 +1,12 @@
 package diagnose
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +16,9 @@ import (
 	"omx/mcp-codeintel/internal/lsp"
 	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/symbols"
+	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/fault"
+	"omx/shared/outline"
 )
 
 func (d *Diagnoser) byServer(ctx context.Context, files []string) {
@@ -45,9 +49,9 @@ func (d *Diagnoser) byServer(ctx context.Context, files []string) {
 
 func (r *Result) take(spec *lsp.Spec, report lsp.Report) {
 	r.Status, r.Backend, r.Command = Checked, spec.Name, child.Spell(spec.Command)
-	if !report.Confirmed {
+	if report.Doubt != "" {
 		r.Status = Unconfirmed
-		r.because(spec.Name + " does not say which version of the file it checked, or whether it has finished")
+		r.because(report.Doubt)
 	}
 	severities := []string{check.Error, check.Error, check.Warning, check.Info, check.Hint}
 	for _, found := range report.Diagnostics {
@@ -135,6 +139,21 @@ func (d *Diagnoser) byParser(ctx context.Context, files []string) {
 			r.Diagnostics = append(r.Diagnostics, found)
 		}
 	}
+}
+
+// isUntypedScript reports whether a file is JavaScript that nobody asked TypeScript to check.
+func isUntypedScript(path string, w *workspace.Workspace) bool {
+	if outline.Language(path) != "javascript" {
+		return false
+	}
+	has := func(path, text string) bool {
+		content, _ := os.ReadFile(path)
+		return bytes.Contains(bytes.Join(bytes.Fields(content), nil), []byte(text))
+	}
+	projects := []string{"tsconfig.json", "jsconfig.json"}
+	dir, found := workspace.Nearest(filepath.Dir(path), w.RootOf(path), projects...)
+	isOn := func(name string) bool { return has(filepath.Join(dir, name), `"checkJs":true`) }
+	return !has(path, "//@ts-check") && (!found || !slices.ContainsFunc(projects, isOn))
 }
 
 func (r *Result) onlySyntax() {

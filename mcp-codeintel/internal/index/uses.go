@@ -24,10 +24,15 @@ func FindUses(ctx context.Context, w *workspace.Workspace, root, word string, ke
 	if err != nil {
 		return nil, nil, err
 	}
+	return UsesIn(ctx, tree, word)
+}
+
+// UsesIn is FindUses for files that have been listed.
+func UsesIn(ctx context.Context, tree walk.Tree, word string) (found []Uses, unread []string, err error) {
 	found = make([]Uses, len(tree.Files))
 	unread, err = tree.Read(ctx, source.MaxSize, func() walk.Visitor {
 		return func(i int, content []byte) {
-			file := source.New(filepath.Join(root, tree.Files[i]), content)
+			file := source.New(filepath.Join(tree.Root, tree.Files[i]), content)
 			if offsets := file.Uses(word); offsets != nil {
 				file.Text = bytes.Clone(file.Text)
 				found[i] = Uses{file, offsets}

@@ -17,7 +17,7 @@ func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source
 	if err := s.loadNewPackages(ctx); err != nil {
 		return "", err
 	}
-	if err := s.openAndParse(ctx, file); err != nil {
+	if err := s.openToAsk(ctx, file); err != nil {
 		return "", err
 	}
 	if err := s.awaitEdits(ctx); err != nil {
@@ -45,8 +45,12 @@ func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source
 		doubt = fmt.Sprintf("over %d files have this name, and without a single %s at the root %s may miss some", limit, s.Spec.projectFiles[0], s.Spec.Name)
 	}
 	for _, uses := range found {
-		if err := s.openAndParse(ctx, uses.File); err != nil {
+		trouble, err := s.openAndParse(ctx, uses.File)
+		if err != nil {
 			return "", err
+		}
+		if doubt == "" && trouble != "" {
+			doubt = w.Show(uses.File.Path) + " has this name, and " + trouble
 		}
 	}
 	s.mentioned[word] = doubt
@@ -54,12 +58,22 @@ func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source
 }
 
 // openAndParse waits for a server that indexes in its own time to have read the file.
-func (s *Server) openAndParse(ctx context.Context, file *source.File) error {
+// It returns why that reading is not to be trusted, if it is not.
+func (s *Server) openAndParse(ctx context.Context, file *source.File) (trouble string, err error) {
 	if !s.Spec.indexesLate {
 		_, err := s.open(ctx, file)
-		return err
+		return "", err
 	}
-	_, err := s.pushed(ctx, file)
+	report, err := s.pushed(ctx, file)
+	return report.Doubt, err
+}
+
+// openToAsk fails for a file about which the server would give wrong answers.
+func (s *Server) openToAsk(ctx context.Context, file *source.File) error {
+	trouble, err := s.openAndParse(ctx, file)
+	if trouble != "" {
+		return fmt.Errorf("%s: %s", filepath.Base(file.Path), trouble)
+	}
 	return err
 }
 

@@ -1,9 +1,12 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,7 +30,27 @@ type Diagnostic struct {
 // Report is the diagnostics of one file.
 type Report struct {
 	Diagnostics []Diagnostic
-	Confirmed   bool // the server said that they are about the text as it is now
+	Doubt       string // why they may not be all, or not about the text as it is now
+}
+
+// headerTrouble says so if the server could not read all that a file includes.
+// What it then makes of the code is unrelated to what the code means.
+func (s *Server) headerTrouble(diagnostics []Diagnostic) string {
+	for _, d := range diagnostics {
+		isInHeader := d.Severity == 1 && strings.HasPrefix(d.Message, "In included file:")
+		if code := string(d.Code); isInHeader || code == `"pp_file_not_found"` || code == `"fatal_too_many_errors"` {
+			cause, _, _ := strings.Cut(d.Message, "\n")
+			return fmt.Sprintf("%s cannot compile it (%s); fix that, or give it a compile_commands.json", s.Spec.Name, cause)
+		}
+	}
+	return ""
+}
+
+func (s *Server) unconfirmed(isConfirmed bool) string {
+	if isConfirmed {
+		return ""
+	}
+	return s.Spec.Name + " does not say which version of the file it checked, or whether it has finished"
 }
 
 // Diagnose returns what the server finds in file.
@@ -51,7 +74,7 @@ func (s *Server) Diagnose(ctx context.Context, file *source.File) (Report, error
 		}
 		err := s.call(ctx, "textDocument/diagnostic", aboutDocument{documentID{URI: uriOf(file.Path)}}, &result)
 		if !errors.Is(err, errNoMethod) {
-			return Report{result.Items, true}, err
+			return Report{Diagnostics: result.Items}, err
 		}
 		s.pulls = false
 	}
@@ -75,7 +98,7 @@ func (s *Server) pushed(ctx context.Context, file *source.File) (Report, error) 
 		})
 		silence := time.Since(last.at)
 		if err == nil && (last.Version != nil || silence >= quietTime) {
-			return Report{last.Diagnostics, last.Version != nil}, nil
+			return Report{last.Diagnostics, cmp.Or(s.unconfirmed(last.Version != nil), s.headerTrouble(last.Diagnostics))}, nil
 		}
 		if err == nil {
 			time.Sleep(quietTime - silence)
@@ -93,7 +116,7 @@ func (s *Server) fromTSServer(ctx context.Context, file *source.File) (Report, e
 	type target struct {
 		File string `json:"file"`
 	}
-	report := Report{Confirmed: true}
+	var report Report
 	for _, request := range []string{"syntacticDiagnosticsSync", "semanticDiagnosticsSync"} {
 		params := struct {
 			Command   string `json:"command"`
@@ -111,7 +134,7 @@ func (s *Server) fromTSServer(ctx context.Context, file *source.File) (Report, e
 		if err := s.call(ctx, "workspace/executeCommand", params, &result); err != nil {
 			return Report{}, err
 		}
-		report.Confirmed = report.Confirmed && result.Success
+		report.Doubt = cmp.Or(report.Doubt, s.unconfirmed(result.Success))
 		for _, found := range result.Body {
 			d := Diagnostic{Severity: 1, Code: strconv.AppendInt(nil, int64(found.Code), 10), Source: "ts", Message: found.Text}
 			d.Range.Start = source.Position{Line: found.Start.Line - 1, Character: found.Start.Offset - 1}

@@ -42,7 +42,7 @@ func (s *Server) sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(changes, s.needsRestart) || len(changes) > maxOpen && s.Spec.disk != takesOurWord {
+	if s.libraries.changed() || slices.ContainsFunc(changes, s.needsRestart) || len(changes) > maxOpen && s.Spec.disk != takesOurWord {
 		return errOutdated
 	}
 	if len(changes) > 0 {
@@ -52,6 +52,7 @@ func (s *Server) sync(ctx context.Context) error {
 		}
 	}
 	for _, change := range changes {
+		delete(s.builds.excluded, change.Path)
 		if change.Kind == watch.Created && s.Spec.loadsOnDemand && s.Spec.Serves(change.Path) {
 			s.unloaded[filepath.Dir(change.Path)] = change.Path
 		}
@@ -86,6 +87,7 @@ func (s *Server) CheckUnchanged(ctx context.Context) error {
 func (s *Server) noteChange() {
 	s.epoch++
 	s.projectCount = 0
+	clear(s.builds.others)
 	clear(s.mentioned)
 }
 
@@ -127,6 +129,9 @@ func (s *Server) open(ctx context.Context, file *source.File) (*document, error)
 		}
 		s.noteChange()
 		return d, s.resend(ctx, file, d)
+	}
+	if s.Spec.usesNode {
+		s.libraries.addNode(file.Path, s.Root)
 	}
 	// The clock makes a version that no earlier opening of the file has had.
 	d = &document{text: file.Text, version: s.clock, sentAt: time.Now(), epoch: s.epoch, lastUse: s.clock}

@@ -16,8 +16,8 @@ import (
 
 // listener takes in what a server says unasked.
 type listener struct {
-	spec *Spec
-	root string
+	spec   *Spec
+	python string // the project's interpreter
 
 	mu        sync.Mutex
 	changed   chan struct{} // closed and replaced at each message
@@ -35,8 +35,8 @@ type publication struct {
 	at          time.Time
 }
 
-func (l *listener) init(spec *Spec, root string) {
-	l.spec, l.root, l.changed = spec, root, make(chan struct{})
+func (l *listener) init(spec *Spec) {
+	l.spec, l.changed = spec, make(chan struct{})
 	l.loaded = spec.readyLog == "" && !spec.reportsStatus
 	l.working, l.published = map[string]bool{}, map[string]publication{}
 }
@@ -110,8 +110,8 @@ func (l *listener) answer(method string, raw []byte) stdjson.RawMessage {
 	}
 	settings := make([]*pythonSettings, len(params.Items))
 	for i, item := range params.Items {
-		if python, ok := child.FindPython(l.root, l.root); ok && item.Section == "python" {
-			settings[i] = &pythonSettings{python}
+		if l.python != "" && item.Section == "python" {
+			settings[i] = &pythonSettings{l.python}
 		}
 	}
 	encoded, _ := jsondoc.Marshal(settings) // strings always encode

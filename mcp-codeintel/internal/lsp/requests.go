@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/mcp-codeintel/internal/source"
+	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/codex"
 	"omx/shared/fault"
 	"omx/shared/jsondoc"
@@ -49,7 +51,7 @@ type aboutPosition struct {
 
 // ask sends a request about a place in file. more holds its other parameters.
 func (s *Server) ask(ctx context.Context, method string, file *source.File, offset int, more aboutPosition, result any) error {
-	if err := s.openAndParse(ctx, file); err != nil {
+	if err := s.openToAsk(ctx, file); err != nil {
 		return err
 	}
 	if _, err := s.awaitLoaded(ctx); err != nil {
@@ -86,7 +88,11 @@ func (s *Server) Definitions(ctx context.Context, file *source.File, offset int)
 
 // Implementations returns what implements the interface or method at offset.
 func (s *Server) Implementations(ctx context.Context, file *source.File, offset int) ([]Location, error) {
-	return s.locations(ctx, "implementation", file, offset, aboutPosition{})
+	locations, err := s.locations(ctx, "implementation", file, offset, aboutPosition{})
+	if errors.Is(err, errNoMethod) {
+		err = fault.New(workspace.Unsupported, "%w; lsp_find_references on the type shows what derives from it", err)
+	}
+	return locations, err
 }
 
 // References returns the uses of what stands at offset.

@@ -64,7 +64,9 @@ type Server struct {
 	epoch        int               // counts the times that anything had changed on disk
 	mentioned    map[string]string // the words whose files are open, with what is amiss
 	unloaded     map[string]string // by folder, a new file that the server may not have loaded
-	projectCount int               // of project files below the root; 0 until counted
+	libraries    libraries
+	builds       builds
+	projectCount int // of project files below the root; 0 until counted
 }
 
 func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root string, argv []string) (*Server, error) {
@@ -75,9 +77,12 @@ func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root s
 	s := &Server{
 		Spec: spec, Root: root, cmd: cmd, exited: make(chan struct{}), started: make(chan struct{}),
 		documents: map[string]*document{}, mentioned: map[string]string{}, unloaded: map[string]string{},
-		mayRead: w.CanRead,
+		mayRead: w.CanRead, libraries: libraries{}, builds: builds{map[string]bool{}, map[string]otherFiles{}},
 	}
-	s.heard.init(spec, root)
+	s.heard.init(spec)
+	if spec.usesPython {
+		s.heard.python = s.libraries.addPython(ctx, w, root)
+	}
 	if s.tree, err = watch.New(root, spec.follows); err != nil {
 		return nil, err
 	}
@@ -138,6 +143,15 @@ func (s *Server) initialize() error {
 	}
 	if s.Spec.options != "" {
 		params.Options = jsontext.Value(s.Spec.options)
+	}
+	if s.Spec.guessesFlags {
+		var options struct {
+			Flags []string `json:"fallbackFlags"`
+		}
+		for _, folder := range []string{"", "include", "src"} {
+			options.Flags = append(options.Flags, "-I"+filepath.Join(s.Root, folder))
+		}
+		params.Options, _ = jsondoc.Marshal(options) // strings always encode
 	}
 	var result struct {
 		Capabilities struct {

@@ -27,6 +27,9 @@ type Spec struct {
 	// LeavesTypesToChecker is set if the server's own diagnostics miss type errors.
 	LeavesTypesToChecker bool `toml:"-"`
 
+	// RenamesByAlias is set if a rename stops at a re-export, as "new as old".
+	RenamesByAlias bool `toml:"-"`
+
 	projectFolder string   // where a project keeps its own copy of the program
 	minMajor      int      // of the program's npm package
 	outermostRoot bool     // the farthest folder with a root file counts, not the nearest
@@ -41,6 +44,10 @@ type Spec struct {
 	indexesLate   bool     // has indexed a file once it publishes diagnostics for that version
 	readyLog      string   // has loaded the project once it logs this
 	reportsStatus bool     // has loaded the project once experimental/serverStatus says so
+	seesOneBuild  bool     // leaves out the Go files of other systems, tags and modules
+	usesNode      bool     // finds packages in node_modules
+	usesPython    bool     // finds packages through the project's interpreter
+	guessesFlags  bool     // compiles a file that no project file describes with flags of our choice
 	projectFiles  []string // unless one of these describes the whole root, it knows only what is open
 }
 
@@ -62,25 +69,25 @@ func builtIn() []Spec {
 		Install: "go install golang.org/x/tools/gopls@latest", Version: []string{"gopls", "version"},
 		options: `{"pullDiagnostics":true,"linksInHover":false,"diagnosticsTrigger":"Save"}`,
 		watched: []string{"go.mod", "go.sum", "go.work", "modules.txt"},
-		disk:    takesOurWord, pulls: true, holdsRequests: true, loadsOnDemand: true,
+		disk:    takesOurWord, pulls: true, holdsRequests: true, loadsOnDemand: true, seesOneBuild: true,
 	}, {
 		Name: "typescript", Command: []string{"tsc", "--lsp", "--stdio"}, Extensions: scripts,
 		Install: "npm install -g typescript", Version: []string{"tsc", "--version"},
 		projectFolder: child.NodeFolder, minMajor: 7, options: `{"disablePushDiagnostics":true}`,
 		watched: []string{".json"}, restartOn: lockFiles, projectFiles: scriptProjects,
-		disk: takesOurWord, pulls: true, holdsRequests: true,
+		disk: takesOurWord, pulls: true, holdsRequests: true, usesNode: true, RenamesByAlias: true,
 	}, {
 		Name: "typescript-language-server", Command: []string{"typescript-language-server", "--stdio"}, Extensions: scripts,
 		Install: "npm install -g typescript-language-server typescript@5", Version: []string{"typescript-language-server", "--version"},
 		options:   `{"disableAutomaticTypingAcquisition":true,"tsserver":{"useSyntaxServer":"never"}}`,
 		restartOn: slices.Concat(lockFiles, scriptProjects, []string{"package.json"}), projectFiles: scriptProjects,
-		asksTSServer: true, holdsRequests: true,
+		asksTSServer: true, holdsRequests: true, usesNode: true, RenamesByAlias: true,
 	}, {
 		Name: "pyright", Command: []string{"pyright-langserver", "--stdio"}, Extensions: []string{".py", ".pyi"},
 		RootFiles: []string{"pyrightconfig.json", "pyproject.toml", "setup.py"},
 		Install:   "npm install -g pyright", Version: []string{"pyright", "--version"},
 		restartOn: []string{"pyrightconfig.json", "pyproject.toml", "uv.lock", "poetry.lock", "requirements.txt"},
-		disk:      needsOpening, pulls: true, readyLog: "source file",
+		disk:      needsOpening, pulls: true, readyLog: "source file", usesPython: true,
 	}, {
 		Name: "rust-analyzer", Command: []string{"rust-analyzer"}, Extensions: []string{".rs"},
 		RootFiles: []string{"Cargo.toml"}, outermostRoot: true, LeavesTypesToChecker: true,
@@ -92,7 +99,7 @@ func builtIn() []Spec {
 		Install:    "apt install clangd, or brew install llvm", Version: []string{"clangd", "--version"},
 		restartOn:    []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
 		projectFiles: []string{"compile_commands.json", "build/compile_commands.json"},
-		disk:         needsOpening, indexesLate: true,
+		disk:         needsOpening, indexesLate: true, guessesFlags: true,
 	}}
 }
 

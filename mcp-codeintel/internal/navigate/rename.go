@@ -1,6 +1,7 @@
 package navigate
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -28,15 +29,13 @@ func (n *Navigator) Rename(ctx context.Context, t Target, name string) ([]edit.C
 		if err != nil {
 			return err
 		}
-		origin = Origin{server.Spec.Name, doubt == "", doubt}
-		edits, err := server.Rename(ctx, t.File, t.Offset, name)
-		if err != nil {
+		r := renaming{Navigator: n, server: server, name: name, edits: map[string][]lsp.Edit{}, done: map[lsp.Location]bool{}}
+		if err := r.everywhere(ctx, t); err != nil {
 			return err
 		}
-		if len(edits) == 0 {
-			return fault.New(fault.InvalidInput, "%s cannot rename %s; it may be defined outside the project", server.Spec.Name, t.Word)
-		}
-		if changes, err = n.changesOf(edits); err != nil {
+		doubt = cmp.Or(doubt, r.doubt)
+		origin = Origin{server.Spec.Name, doubt == "", doubt}
+		if changes, err = n.changesOf(r.edits); err != nil {
 			return err
 		}
 		return server.CheckUnchanged(ctx) // else the edits are for other text than was just read

@@ -3,6 +3,7 @@
 package navigate
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -89,7 +90,7 @@ func isQualified(file *source.File, offset int, container string) bool {
 		end--
 	}
 	word, _ := file.WordAt(end)
-	return end < offset && word == container
+	return end < offset && word == container[strings.LastIndexByte(container, '.')+1:]
 }
 
 func onLine(file *source.File, p Pointer, name string) (Target, error) {
@@ -129,7 +130,7 @@ func (n *Navigator) inWorkspace(ctx context.Context, root string, q index.Query)
 		return Target{}, err
 	}
 	file, err := n.Workspace.Read(chosen.Path)
-	if err == nil && !strings.HasPrefix(string(file.Text[min(chosen.Offset, len(file.Text)):]), chosen.Name) {
+	if err == nil && !bytes.HasPrefix(file.Text[min(chosen.Offset, len(file.Text)):], []byte(chosen.Name)) {
 		err = fault.New(fault.Busy, "%s was edited meanwhile; ask again", chosen.Path)
 	}
 	return Target{file, chosen.Offset, chosen.Name}, err
@@ -142,6 +143,11 @@ func (n *Navigator) named(ctx context.Context, root string, q index.Query) ([]in
 		return nil, result, err
 	}
 	found := result.Slice(0, maxCandidates)
+	if len(found) == 0 && q.Container != "" { // it may be inherited
+		if others, _, err := n.named(ctx, root, index.ParseQuery(q.Name).Whole()); err == nil {
+			return nil, result, fault.New(fault.NotFound, "%.200s defines no %.200s itself; these have the name: %s", q.Container, q.Name, n.listOf(others))
+		}
+	}
 	if len(found) == 0 {
 		return nil, result, fault.New(fault.NotFound,
 			"%s defines no %.200s; try lsp_workspace_symbols, or give the file and line of a use", root, outline.Qualify(q.Container, q.Name))
@@ -165,12 +171,16 @@ func (n *Navigator) choose(found []index.Symbol, q index.Query) (index.Symbol, e
 	if len(found) == 1 {
 		return found[0], nil
 	}
+	return index.Symbol{}, fault.New(Ambiguous, "%d symbols have this name; add the container, or file and line: %s", len(found), n.listOf(found))
+}
+
+func (n *Navigator) listOf(found []index.Symbol) string {
 	const shown = 10
 	var list []string
 	for _, s := range found[:min(len(found), shown)] {
 		list = append(list, fmt.Sprintf("%s (%s:%d)", outline.Qualify(s.Container, s.Name), n.Workspace.Show(s.Path), s.Line))
 	}
-	return index.Symbol{}, fault.New(Ambiguous, "%d symbols have this name; add the container, or file and line: %s", len(found), strings.Join(list, ", "))
+	return strings.Join(list, ", ")
 }
 
 // yieldsTo reports whether s only repeats other: as its prototype, or as a later

@@ -34,8 +34,18 @@ func (n *Navigator) everywhere(ctx context.Context, t Target, ask func(*lsp.Serv
 		if err != nil {
 			return err
 		}
+		if places.Locations, err = ask(server); err != nil {
+			return err
+		}
+		others, _, err := server.InOtherBuilds(ctx, t.File, t.Offset, t.Word)
+		others = slices.DeleteFunc(others, func(u index.Uses) bool {
+			return slices.ContainsFunc(places.Locations, func(l lsp.Location) bool { return l.Path == u.File.Path })
+		})
+		if len(others) > 0 {
+			doubt = fmt.Sprintf("exact for this build only; %d files of other systems, tags or modules have the name too, such as %s",
+				len(others), n.Workspace.Show(others[0].File.Path))
+		}
 		places.Origin = Origin{server.Spec.Name, doubt == "", doubt}
-		places.Locations, err = ask(server)
 		return err
 	})
 	places.Locations = inOrder(places.Locations)

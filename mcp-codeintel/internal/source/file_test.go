@@ -35,6 +35,13 @@ func TestUsesAreWholeWordsInCode(t *testing.T) {
 	}
 }
 
+func TestDollarBelongsToAScriptsName(t *testing.T) {
+	script, page := New("a.ts", []byte("$Error = Error")), New("a.php", []byte("<?php $total = 1;"))
+	if word, _ := script.WordAt(3); word != "$Error" || !slices.Equal(script.Uses("Error"), []int{9}) || len(page.Uses("total")) != 1 {
+		t.Errorf("got %q, %v and %v", word, script.Uses("Error"), page.Uses("total"))
+	}
+}
+
 func TestReadNamesWhatItRefuses(t *testing.T) {
 	for content, code := range map[string]fault.Code{"\xff\xfea\x00": fault.InvalidInput, strings.Repeat("a", MaxSize+1): fault.TooLarge} {
 		path := filepath.Join(t.TempDir(), "a.go")

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -13,14 +14,14 @@ func (f *File) WordAt(offset int) (word string, start int) {
 	start, end := offset, offset
 	for {
 		r, size := utf8.DecodeLastRune(f.Text[:start])
-		if !isWordRune(r) {
+		if !f.isWordRune(r) {
 			break
 		}
 		start -= size
 	}
 	for {
 		r, size := utf8.DecodeRune(f.Text[end:])
-		if !isWordRune(r) {
+		if !f.isWordRune(r) {
 			break
 		}
 		end += size
@@ -45,12 +46,15 @@ func (f *File) Uses(word string) []int {
 		from = start + len(needle)
 		before, _ := utf8.DecodeLastRune(code[:start])
 		after, _ := utf8.DecodeRune(code[from:])
-		if !isWordRune(before) && !isWordRune(after) {
+		if !f.isWordRune(before) && !f.isWordRune(after) {
 			offsets = append(offsets, start)
 		}
 	}
 }
 
-func isWordRune(r rune) bool {
+func (f *File) isWordRune(r rune) bool {
+	if r == '$' { // elsewhere it only marks a variable
+		return slices.Contains([]string{"javascript", "typescript", "tsx", "java"}, f.Language())
+	}
 	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }

@@ -90,6 +90,7 @@ func FuzzOf(f *testing.F) {
 	f.Add("a.go", []byte("package a\ntype T struct{ x int }\nfunc (t *T) F() { _ = T{} }\n"))
 	f.Add("a.py", []byte("class A:\n  def f(): pass\ntype X[T] = int\na, b = c = 1\n"))
 	f.Add("a.cpp", []byte("int (*f)(int); void A<T>::g() {} struct a { int b; } c;"))
+	f.Add("a.h", []byte("class API A { int f() const LOCKS(a) {} int b_ BY(a); };"))
 	f.Add("a.ts", []byte("const {a, b: c} = d; A.prototype.b = () => 1; enum E { F }"))
 	f.Fuzz(func(t *testing.T, name string, text []byte) {
 		file := source.New(name, text)

@@ -30,7 +30,11 @@ var useLibcAllocator = sync.OnceFunc(func() { C.ts_set_allocator(nil, nil, nil, 
 func hasGrammar(language string) bool { return grammarOf(language) != nil }
 
 // parse returns nil if it runs out of time.
-func parse(g *grammar, text []byte) *sitter.Tree {
+func parse(g *grammar, file *source.File) *sitter.Tree {
+	text := file.Text
+	if language := file.Language(); language == "c" || language == "cpp" {
+		text = withoutAnnotations(file)
+	}
 	useLibcAllocator()
 	parser := sitter.NewParser()
 	defer parser.Close()
@@ -45,7 +49,7 @@ func parse(g *grammar, text []byte) *sitter.Tree {
 
 func parseTree(file *source.File) List {
 	g := grammarOf(file.Language())
-	tree := parse(g, file.Text)
+	tree := parse(g, file)
 	if tree == nil {
 		return List{}
 	}
@@ -58,7 +62,7 @@ func parseTree(file *source.File) List {
 }
 
 func treeFlaws(file *source.File) (flaws []Flaw, ok bool) {
-	tree := parse(grammarOf(file.Language()), file.Text)
+	tree := parse(grammarOf(file.Language()), file)
 	if tree == nil {
 		return nil, false
 	}

@@ -124,6 +124,8 @@ func workspaceSymbolsTool(s *state) mcpserver.Tool {
 			out.Note = fmt.Sprintf("%d paths were too large or unreadable, such as %s", len(result.Unread), result.Unread[0])
 		} else if out.Backend == "" {
 			out.Origin = navigate.Origin{Backend: "none", Note: "no file here is in a language that this server knows"}
+		} else if !out.Exact {
+			out.Note = "patterns read some files, which no parser could"
 		}
 		out.Symbols, out.More = pageOf(out.Count, in.Offset, page.ListBudget, func(i int) symbol {
 			found := result.Slice(i, 1)[0]

@@ -1,0 +1,104 @@
+//go:build unix
+
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omx/shared/testenv"
+)
+
+func TestGoRenameReachesOtherBuilds(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, map[string]string{
+		"go.mod":       "module demo\n\ngo 1.26\n",
+		"a.go":         "package demo\n\nfunc Run() { open() }\n",
+		"a_other.go":   "//go:build !windows\n\npackage demo\n\nfunc open() {}\n",
+		"a_windows.go": "package demo\n\ntype job struct{ Run int }\n\nfunc open() { Run() }\n",
+		"tagged.go":    "//go:build slow\n\npackage demo\n\nfunc init() { Run() }\n",
+		"tool/go.mod":  "module tool\n\ngo 1.26\n\nrequire demo v0.0.0\n\nreplace demo => ../\n",
+		"tool/tool.go": "package tool\n\nimport \"demo\"\n\nfunc init() { demo.Run() }\n",
+	}, "go", "gopls")
+	client := serve(t, env)
+	const rename = `{"file":"a.go","symbol":"Run","newName":"Start","dryRun":false}`
+	want(t, client.Call("lsp_find_references", `{"file":"a.go","symbol":"Run"}`), `"exact":false`, "3 files of other")
+	want(t, client.Fail("lsp_rename", rename), "nothing was changed", "tagged.go")
+	remove(t, env, "tagged.go")
+	want(t, client.Call("lsp_rename", rename), `"fileCount":3,"editCount":3,`, `"exact":true`)
+	want(t, client.Call("lsp_rename", `{"file":"a_other.go","symbol":"open","newName":"begin","dryRun":false}`), `"fileCount":3,`)
+	want(t, env.Read("a_windows.go"), "struct{ Run int }", "func begin() { Start() }")
+	want(t, env.Read("tool/tool.go"), "demo.Start()")
+}
+
+func TestScriptRenameGoesThroughExports(t *testing.T) {
+	t.Parallel()
+	renameThroughExports(t, "tsc", "node")
+}
+
+func renameThroughExports(t *testing.T, programs ...string) {
+	files := map[string]string{
+		"tsconfig.json": "{}",
+		"a.ts":          "export function $old() {}\nexport const all = { $old };\n",
+		"inner.ts":      "export { $old } from './a';\n",
+		"index.ts":      "export { $old } from './inner';\n",
+		"use.ts":        "import * as all from './index';\nimport { $old } from './index';\nall.$old();\n$old();\n",
+	}
+	env := newEnv(t, files, programs...)
+	want(t, serve(t, env).Call("lsp_rename", `{"file":"use.ts","line":4,"character":2,"newName":"fresh","dryRun":false}`), `"fileCount":4,`)
+	for name, before := range files {
+		expected := strings.Replace(strings.ReplaceAll(before, "$old", "fresh"), "= { fresh }", "= { $old: fresh }", 1)
+		if got := env.Read(name); got != expected {
+			t.Errorf("%s became %q", name, got)
+		}
+	}
+}
+
+func TestInstalledPackagesShowInTheNextCall(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, map[string]string{
+		"web/tsconfig.json": "{}", "web/a.ts": "export { x } from 'dep';\n",
+		"app/pyproject.toml": "", "app/a.py": "import dep\n",
+	}, "tsc", "node", "pyright-langserver")
+	if output, err := exec.Command(testenv.Require(t, "python3"), "-m", "venv", "--without-pip", env.Path("venv")).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	packages, _ := filepath.Glob(env.Path("venv/lib/*/site-packages"))
+	client := serve(t, env)
+	for file, installed := range map[string][2]string{
+		"web/a.ts": {"web/node_modules/dep/index.d.ts", "export const x: number;\n"},
+		"app/a.py": {filepath.Join(packages[0], "dep.py"), "x = 1\n"},
+	} {
+		want(t, diagnostics(client, file), `"diagnosticCount":1,`)
+		env.Write(installed[0], installed[1])
+		want(t, diagnostics(client, file), clean)
+	}
+}
+
+func TestUncheckedJavaScriptIsNotClean(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, map[string]string{"a.js": "missing();\n"}, "tsc", "node")
+	client := serve(t, env)
+	want(t, diagnostics(client, "a.js"), `"status":"syntax_only","command"`, "checkJs")
+	env.Write("jsconfig.json", `{"compilerOptions": {"checkJs" : true}}`)
+	want(t, diagnostics(client, "a.js"), `"status":"checked","diagnosticCount":1,`)
+}
+
+func TestClangdWithoutCompileCommands(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, map[string]string{
+		"include/shop/cart.hpp": "namespace shop { struct Cart { int Total(); }; }\n",
+		"lib/cart.cpp":          "#include \"shop/cart.hpp\"\nnamespace shop { int Cart::Total() { return 1; } }\n",
+	}, "clangd")
+	client := serve(t, env)
+	const total = `{"file":"lib/cart.cpp","symbol":"Total"}`
+	want(t, client.Call("lsp_find_references", total), `"referenceCount":2,`, `"backend":"clangd","exact":true`)
+
+	// Without the header, clangd would answer about the namespace.
+	replaceIn(env, "lib/cart.cpp", "shop/cart.hpp", "elsewhere.hpp")
+	want(t, client.Call("lsp_find_references", total), `"referenceCount":2,`, `"backend":"identifiers"`, "elsewhere.hpp")
+	want(t, client.Fail("lsp_rename", `{"file":"lib/cart.cpp","symbol":"Total","newName":"Sum"}`), "compile_commands.json")
+	want(t, diagnostics(client, "lib/cart.cpp"), `"status":"unconfirmed"`, "pp_file_not_found")
+}
