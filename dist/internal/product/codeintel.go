@@ -24,6 +24,6 @@ func codeIntel() Product {
 			{Name: "tsc", Purpose: "for exact answers in TypeScript", Install: "npm install -g typescript", Optional: true},
 			{Name: "pyright-langserver", Purpose: "for exact answers in Python", Install: "npm install -g pyright", Optional: true},
 		},
-		Guidance: "`omx_code_intel` gives a symbol's source (`lsp_definition`), its uses and renames. After edits, check types with `lsp_diagnostics`.",
+		Guidance: "get definitions, references and type errors from `omx_code_intel`.",
 	}
 }

@@ -21,6 +21,6 @@ func explore() Product {
 			),
 		},
 		Programs: []Program{{Name: "rg", Purpose: "for a model's searches, which otherwise use grep", Install: "install ripgrep", Optional: true}},
-		Guidance: "`omx_explore` answers questions about the repository, read-only.",
+		Guidance: "`omx_explore` answers repository questions.",
 	}
 }

@@ -16,6 +16,6 @@ func memory() Product {
 			StartupTimeout: 5,
 			EnvVars:        serverVars("OMX_MEMORY_SERVER_DISABLE_AUTO_START"),
 		},
-		Guidance: "save lasting project facts with `omx_memory`; `memory_search` first, `memory_forget` stale ones.",
+		Guidance: "save lasting facts in `omx_memory`; search it first.",
 	}
 }

@@ -13,6 +13,6 @@ func state() Product {
 			StartupTimeout: 5,
 			EnvVars:        serverVars("OMX_STATE_SERVER_DISABLE_AUTO_START", "TMUX_PANE"),
 		},
-		Guidance: "keep a long workflow's mode and phase in `omx_state`; read them on resume.",
+		Guidance: "keep a long workflow's phase in `omx_state`.",
 	}
 }

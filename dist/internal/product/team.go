@@ -14,12 +14,12 @@ func team() Product {
 			// Workers inherit the server's variables, so it needs those by which agents log in.
 			EnvVars: serverVars("OMX_TEAM_SERVER_DISABLE_AUTO_START", "OMX_TEAM_WORKER",
 				"TMUX", "TMUX_TMPDIR", "CODEX_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
-				"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY",
-				"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+				"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "SSL_CERT_FILE",
+				"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
 		},
 		Programs: []Program{
 			{Name: "tmux", Purpose: "to run a team's workers", Install: "install tmux 3.2 or later with your package manager", Optional: true},
 		},
-		Guidance: "for tasks that can run in parallel, use the `omx_team_run` tools: start, wait, integrate, cleanup.",
+		Guidance: "`omx_team_run` runs tasks in parallel.",
 	}
 }

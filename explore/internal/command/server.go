@@ -39,7 +39,7 @@ func server(defaults ask.Request) *mcpserver.Server {
 	return &mcpserver.Server{
 		Name:         "omx-explore",
 		Binary:       binary,
-		Instructions: "Read-only look-ups in the repository.",
+		Instructions: "Read-only repository look-ups.",
 		DisableVar:   "OMX_EXPLORE_SERVER_DISABLE_AUTO_START",
 		Tools:        []mcpserver.Tool{mcpserver.NewTool(spec, handle)},
 	}

@@ -21,7 +21,7 @@ func Server(singleCommand bool) *mcpserver.Server {
 	return &mcpserver.Server{
 		Name:         "omx-code-intel",
 		Binary:       "omx-mcp-codeintel",
-		Instructions: "Symbols, definitions, references, type errors and structural search.",
+		Instructions: "Symbols, references, type errors, structural search.",
 		DisableVar:   "OMX_CODE_INTEL_SERVER_DISABLE_AUTO_START",
 		Close:        s.pool.Close,
 		Tools: []mcpserver.Tool{

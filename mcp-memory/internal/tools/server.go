@@ -23,7 +23,7 @@ func Server() *mcpserver.Server {
 	server := &mcpserver.Server{
 		Name:         "omx-memory",
 		Binary:       "omx-mcp-memory",
-		Instructions: "Project memory and notepad, kept across sessions.",
+		Instructions: "Project memory and notepad.",
 		DisableVar:   "OMX_MEMORY_SERVER_DISABLE_AUTO_START",
 		Commands: []*cli.Command{
 			{Name: "project-memory", Usage: "Lasting facts, notes and directives; search and history."},

@@ -14,7 +14,7 @@ func Server() *mcpserver.Server {
 	return &mcpserver.Server{
 		Name:         "omx-state",
 		Binary:       "omx-mcp-state",
-		Instructions: "Workflow mode state (ralph, autopilot, ...), per session.",
+		Instructions: "Workflow mode state.",
 		DisableVar:   "OMX_STATE_SERVER_DISABLE_AUTO_START",
 		Tools:        append(tools, retiredTeamTools()...),
 	}

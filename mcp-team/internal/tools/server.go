@@ -17,7 +17,7 @@ func Server() *mcpserver.Server {
 	return &mcpserver.Server{
 		Name:         "omx-team",
 		Binary:       "omx-mcp-team",
-		Instructions: "Parallel worker agents in tmux: start, wait, integrate, cleanup.",
+		Instructions: "Parallel worker agents.",
 		DisableVar:   "OMX_TEAM_SERVER_DISABLE_AUTO_START",
 		Tools: []mcpserver.Tool{
 			startTool(), startCommand(), statusTool(), waitTool(), sendTool(), integrateTool(), cleanupTool(),

@@ -8,7 +8,7 @@ func Server() *mcpserver.Server {
 	return &mcpserver.Server{
 		Name:         "omx-trace",
 		Binary:       "omx-mcp-trace",
-		Instructions: "What sessions did and cost; search past sessions.",
+		Instructions: "Session history and token use.",
 		DisableVar:   "OMX_TRACE_SERVER_DISABLE_AUTO_START",
 		Tools:        []mcpserver.Tool{timelineTool(), summaryTool(), searchTool(), reportTool()},
 	}
