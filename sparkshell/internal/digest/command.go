@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"omx/sparkshell/internal/digest/excerpt"
+	"omx/sparkshell/internal/digest/answer"
 	"omx/sparkshell/internal/digest/format"
 	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
@@ -27,14 +27,14 @@ var programsOf = []struct{ family, programs string }{
 
 // answersOf lists the commands whose output is itself the answer.
 var answersOf = []struct {
-	kind     excerpt.Kind
+	kind     answer.Kind
 	commands string
 }{
-	{excerpt.Matches, "rg grep egrep fgrep ag ack git:grep"},
-	{excerpt.Commits, "git:log"},
-	{excerpt.Diff, "diff git:diff git:show"},
-	{excerpt.Paths, "find fd fdfind git:ls-files"},
-	{excerpt.Text, `cat zcat bat head tail sed awk nl ls tree du df wc sort uniq cut tr jq yq seq echo printf env printenv
+	{answer.Matches, "rg grep egrep fgrep ag ack git:grep"},
+	{answer.Commits, "git:log"},
+	{answer.Diff, "diff git:diff git:show"},
+	{answer.Paths, "find fd fdfind git:ls-files"},
+	{answer.Text, `cat zcat bat head tail sed awk nl ls tree du df wc sort uniq cut tr jq yq seq echo printf env printenv
 		ps xxd hexdump od strings stat file man journalctl dmesg git:status git:blame git:branch git:tag git:reflog git:shortlog
 		git:ls-tree git:cat-file git:config git:rev-list git:remote go:doc go:list go:env npm:ls npm:view pip:list pip:freeze
 		cargo:tree docker:logs docker:ps kubectl:get kubectl:logs kubectl:describe`},
@@ -51,7 +51,7 @@ const (
 type command struct {
 	name   string // for the summary, such as "go test"
 	family string
-	answer excerpt.Kind
+	answer answer.Kind
 	// readsLog is set if the command prints a log, whose end matters most.
 	readsLog bool
 }
@@ -93,7 +93,7 @@ func describe(argv []string) command {
 			c.answer = entry.kind
 		}
 	}
-	c.readsLog = c.answer == excerpt.Text && (isListed("tail journalctl dmesg", program) || subcommand == "logs" ||
+	c.readsLog = c.answer == answer.Text && (isListed("tail journalctl dmesg", program) || subcommand == "logs" ||
 		program != "ls" && slices.ContainsFunc(argv[1:], func(arg string) bool { return has.Suffix(arg, ".log", ".out", ".err", ".log.gz") }))
 	return c
 }
@@ -115,13 +115,13 @@ func describeScript(script string) command {
 			return command{name: "script", family: format.Shell}
 		}
 		c := describe(words)
-		if c.answer == excerpt.None {
+		if c.answer == answer.None {
 			return c
 		}
 		if count++; count == 1 {
 			first = c
 		} else if !isListed("head tail sort", words[0]) {
-			first.answer = excerpt.Text
+			first.answer = answer.Text
 		}
 	}
 	return first

@@ -2,15 +2,15 @@
 // happened, with the evidence quoted as the tool printed it.
 //
 // A sieve keeps a bounded part of the output as it arrives. At the end, logline
-// classifies the kept lines, the format and general readers (or excerpt) turn
+// classifies the kept lines, the format and general readers (or answer) turn
 // them into findings, and evidence fits those to the budget.
 package digest
 
 import (
 	"strings"
 
+	"omx/sparkshell/internal/digest/answer"
 	"omx/sparkshell/internal/digest/evidence"
-	"omx/sparkshell/internal/digest/excerpt"
 	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/digest/sieve"
 )
@@ -37,14 +37,14 @@ func (o Outcome) failed() bool { return o.Known && (o.ExitCode != 0 || o.Signal 
 type Reader struct {
 	command  command
 	sieve    *sieve.Sieve
-	excerpt  *excerpt.Excerpt
+	excerpt  *answer.Excerpt
 	verdicts goVerdicts
 }
 
 // NewReader returns a Reader for the output of argv, which is nil for piped text.
 func NewReader(argv []string) *Reader {
 	r := &Reader{command: describe(argv)}
-	r.excerpt = excerpt.New(r.command.answer)
+	r.excerpt = answer.New(r.command.answer)
 	r.sieve = sieve.New(func(lines []byte) {
 		r.excerpt.Observe(lines)
 		r.verdicts.observe(lines)
@@ -77,7 +77,7 @@ type Report struct {
 
 // Finish ends the output and reports on it. Call it once.
 func (r *Reader) Finish(o Outcome) *Report {
-	rep := &Report{Family: r.command.family, IsAnswer: r.command.answer != excerpt.None, Classification: "unknown"}
+	rep := &Report{Family: r.command.family, IsAnswer: r.command.answer != answer.None, Classification: "unknown"}
 	log := logline.Read(r.sieve.Close())
 	if rep.IsAnswer {
 		r.reportAnswer(rep, log, o)

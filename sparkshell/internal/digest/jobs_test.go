@@ -187,6 +187,10 @@ func TestFailedJobs(t *testing.T) {
 				"##[group]Run ls *.log | xargs cat\n##[endgroup]\nerror: no rule for cart.o\n  needed by shop\n",
 			facts: []string{"the cart is off", "needed by shop"}, junk: []string{"no rates"},
 		},
+		"the start of a long list of errors": {
+			log:   travisJob("rates.conf\n" + strings.ReplaceAll(generateLoggedErrors(150), "10:00:00 ERROR", "✖")),
+			facts: []string{"rates.conf", "service aa ", "service ab ", "service ft "},
+		},
 		"tracebacks that end alike": {
 			log:   travisJob(numbered(2, "Traceback (most recent call last):\n  File \"t%d.py\", line 1, in <module>\nImportError: no module six")),
 			facts: []string{"t1.py", "t2.py"},

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"omx/sparkshell/internal/digest/answer"
 	"omx/sparkshell/internal/digest/evidence"
-	"omx/sparkshell/internal/digest/excerpt"
 	"omx/sparkshell/internal/digest/format"
 	"omx/sparkshell/internal/digest/general"
 	"omx/sparkshell/internal/digest/has"
@@ -117,13 +117,13 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 	switch {
 	case ok:
 		rep.findings = findings
-		if r.command.answer == excerpt.Diff {
-			rep.findings = append(excerpt.Preamble(log), findings...)
+		if r.command.answer == answer.Diff {
+			rep.findings = append(answer.Preamble(log), findings...)
 		}
-	case r.command.answer == excerpt.Text && (r.command.readsLog || isTimed(log)):
-		totals, rep.findings = excerpt.Count(log.Total, "line"), readSavedLog(log)
+	case r.command.answer == answer.Text && (r.command.readsLog || isTimed(log)):
+		totals, rep.findings = answer.Count(log.Total, "line"), readSavedLog(log)
 	default:
-		totals, rep.findings = excerpt.Count(log.Total, "line"), excerpt.Ends(log)
+		totals, rep.findings = answer.Count(log.Total, "line"), answer.Ends(log)
 	}
 	complaints := evidence.Finding{Section: evidence.Warnings, Passage: true}
 	if o.failed() {
@@ -137,7 +137,7 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 	rep.findings = append(rep.findings, complaints)
 	rep.headline = r.headline(o, o.failed(), totals)
 	// diff and its like exit with 1 to say that they found something.
-	if o.ExitCode == 1 && r.command.answer == excerpt.Diff && len(complaints.Quotes) == 0 {
+	if o.ExitCode == 1 && r.command.answer == answer.Diff && len(complaints.Quotes) == 0 {
 		rep.headline = fmt.Sprintf("%s found differences (exit 1): %s", r.command.name, totals)
 	}
 }

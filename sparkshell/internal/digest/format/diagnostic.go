@@ -64,7 +64,7 @@ func placeAndMessage(l *logline.Line) (place, message string) {
 }
 
 func isNote(message string) bool {
-	return has.Prefix(message, "note:", "required from", "required by", "recursively required", "In instantiation")
+	return has.Prefix(message, "note:", "Note:", "Hint:", "required from", "required by", "recursively required", "In instantiation")
 }
 
 // startsWithCode recognises a rule's code, such as E501 or MD013.

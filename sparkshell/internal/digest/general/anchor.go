@@ -50,6 +50,7 @@ func (r *reader) anchors() []anchor {
 			k.elsewhere++
 		}
 	}
+	focus := r.focusInLists(anchors)
 	for n := range anchors {
 		a := &anchors[n]
 		k := kins[r.lines[a.index].Shape]
@@ -58,7 +59,7 @@ func (r *reader) anchors() []anchor {
 			k.passed++
 		}
 		a.chronic = k.count >= chronicCount && 5*(k.last-k.first) > 2*len(r.lines) && r.lines[a.index].Timed
-		a.weight = a.strength * r.focus[a.index] / (1 + repeatRate(k.count)*float32(a.repeat))
+		a.weight = a.strength * focus[n] / (1 + repeatRate(k.count)*float32(a.repeat))
 		if k.elsewhere > 0 && k.elsewhere < k.count {
 			a.weight *= 0.7 // steps that passed said the same
 		}
@@ -75,6 +76,26 @@ func (r *reader) anchors() []anchor {
 		}
 	}
 	return anchors
+}
+
+// focusInLists weighs each anchor by its place. A long list of errors in a
+// failed step counts as standing where it ends, and is read from its start.
+func (r *reader) focusInLists(anchors []anchor) []float32 {
+	const longestGap, longList = 4, 12
+	focus := make([]float32, len(anchors))
+	for first, end := 0, 1; first < len(anchors); first, end = end, end+1 {
+		for end < len(anchors) && anchors[end].index-anchors[end-1].index <= longestGap {
+			end++
+		}
+		for n := first; n < end; n++ {
+			at := anchors[n].index
+			focus[n] = r.focus[at]
+			if end-first >= longList && r.steps.Found() && r.steps.Covers(at) {
+				focus[n] = max(focus[n], r.focus[anchors[end-1].index]) * (0.7 + 0.4/(1+0.1*float32(n-first)))
+			}
+		}
+	}
+	return focus
 }
 
 // repeatRate is how fast alike lines lose weight. A few alike failures are

@@ -13,6 +13,7 @@ var libraryPaths = []string{
 	"/src/runtime/", "/src/testing/", "_testmain.go", "/rustc/", "/.cargo/", "/.rustup/", "/gems/", "/lib/ruby/", "<internal:", "/vendor/",
 	"at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "junit.", "at org.apache.maven", "at org.gradle", "at org.testng",
 	"at org.springframework", "at org.codehaus", "at org.scalatest", "at kotlin", "at scala.", "at sbt.", "at clojure.",
+	"clojure.core$", "clojure.core/", "clojure.lang.", "clojure.test$", "clojure.test/", "clojure.main",
 	"at System.", "at Microsoft.", "at Xunit.", "at NUnit.", "libc.so", "libc_start", "/sysdeps/", "libsanitizer",
 }
 

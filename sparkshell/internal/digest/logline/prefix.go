@@ -88,8 +88,8 @@ func antTaskLength(s string) int {
 }
 
 // labelLength measures a leading label: a level ("[INFO]"), a BuildKit step
-// ("#7 0.15"), a Compose service ("web-1  |") or a workspace task ("app:test:",
-// "packages/app test:").
+// ("#7 0.15"), a process id ("==41=="), a Compose service ("web-1  |") or a
+// workspace task ("app:test:", "packages/app test:").
 func labelLength(s string) int {
 	first, rest, _ := strings.Cut(s, " ")
 	if len(first) < 2 {
@@ -105,6 +105,8 @@ func labelLength(s string) int {
 		return len("##[error]")
 	case first[0] == '#' && isNumber(first[1:]) && strings.Contains(second, ".") && isNumber(second):
 		return len(first) + 1 + len(second)
+	case strings.HasPrefix(first, "==") && strings.HasSuffix(first, "==") && isNumber(strings.Trim(first, "=")):
+		return len(first)
 	case has.Suffix(first, ":test:", ":build:", ":lint:", ":typecheck:"):
 		return len(first)
 	case strings.Contains(first, "/") && (second == "test:" || second == "build:" || second == "lint:"):

@@ -15,7 +15,7 @@ func isPass(l *Line, found wording) bool {
 		"--- PASS", "--- SKIP", "# Subtest", "[ RUN ", "[       OK ]", "Skipped ", "(pass)", "[+]", "▶", "+++ OK",
 		"[OK] ", "* test ", "* doctest "):
 		return found.tallies < 2
-	case strings.HasPrefix(body, "Passed ") && strings.HasSuffix(body, "s]"):
+	case strings.HasPrefix(body, "Passed ") && strings.HasSuffix(body, "s]"), fits(body, "passed  0"), fits(body, "passed   0"):
 		return true
 	case strings.HasPrefix(body, "not ok"):
 		return has.Part(body, "# TODO", "# SKIP")

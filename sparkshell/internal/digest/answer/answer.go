@@ -1,6 +1,6 @@
-// Package excerpt shortens output that is itself the answer, such as search
+// Package answer shortens output that is itself the answer, such as search
 // results, a commit log or a diff. It sees all of the output, so its totals are true.
-package excerpt
+package answer
 
 import (
 	"bytes"
