@@ -127,6 +127,21 @@ func TestCodexLeadsATeamOfSandboxedWorkers(t *testing.T) {
 	}
 }
 
+func TestCodexWorkersTrustPromptIsLeftToThePerson(t *testing.T) {
+	t.Parallel()
+	model := codextest.NewModel(t)
+	env := installed(t, model)
+	testenv.Tmux(env)
+	env.Run("git", "commit", "-q", "--allow-empty", "-m", "Start")
+	env.Run("omx", "team", "start", "shop", "--task", "x")
+	wantAll(t, "wait", env.Run("omx", "team", "wait", "shop"), `"state":"blocked"`, "Trust this folder?", "omx team attach")
+	wantAll(t, "send", env.Run("omx", "team", "send", "shop", "worker-1", "hello"), `"state":"pending"`, "asks a question")
+	env.Run("omx", "team", "cleanup", "shop", "--grace-ms", "0")
+	if config := env.Read(filepath.Join(env.CodexHome, "config.toml")); strings.Contains(config, "trust_level") || len(model.Requests()) > 0 {
+		t.Errorf("the prompt was answered: %s", config)
+	}
+}
+
 // processesAtHome returns the commands that run in a folder of env, where /proc tells.
 func processesAtHome(env *testenv.Env) (commands []string) {
 	links, _ := filepath.Glob("/proc/[0-9]*/cwd")

@@ -100,6 +100,21 @@ func TestCleanupLetsASlowCheckoutFinish(t *testing.T) {
 	want(t, r.Run("git", "worktree", "list")+r.Run("git", "branch"), "!worker")
 }
 
+func TestALeaderInsideTmuxKeepsItsPaneAndItsSettings(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.Write(filepath.Join(r.Home, ".tmux.conf"), "set -g base-index 1\nsetw -g pane-base-index 1\nset -g renumber-windows on\n"+
+		"set -g default-command false\nset -g synchronize-panes on\nset -g no-such-option on\n")
+	r.Write(filepath.Join(r.Home, "lead"), "#!/bin/sh\nfor step in 'start crew --agent plain --task true' 'wait crew' 'cleanup crew'; do\n"+
+		"omx-mcp-team $step; done >~/said 2>&1; mv ~/said ~/done; exec cat\n")
+	r.Run("tmux", "new-session", "-d", "-s", "leader", filepath.Join(r.Home, "lead"))
+	r.until("led", func() bool { _, err := os.Stat(filepath.Join(r.Home, "done")); return err == nil })
+	want(t, r.Read(filepath.Join(r.Home, "done")), `"status":"completed"`, `"attempted":2,"succeeded":2`)
+	if panes := r.Run("tmux", "list-panes", "-a", "-F", "#{session_name} #{remain-on-exit}"); panes != "leader off\n" {
+		t.Errorf("the panes are %q", panes)
+	}
+}
+
 func TestCleanupClosesOnlyItsOwnPanes(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,6 +39,9 @@ func apiTool() mcpserver.Tool {
 		}
 		input := cmp.Or(in.Input, new(jsondoc.Object))
 		input.SetText("team_name", in.JobID)
+		if asked, err := strconv.ParseInt(string(input.Get("timeout_ms")), 10, 64); err == nil && asked > longestCall.Milliseconds() {
+			input.Set("timeout_ms", strconv.AppendInt(nil, longestCall.Milliseconds(), 10))
+		}
 		data, err := control.Operate(ctx, caller, in.Operation, input)
 		switch {
 		case err != nil:
