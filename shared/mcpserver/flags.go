@@ -42,25 +42,34 @@ func flagsOf(params []param) []cli.Flag {
 	)
 }
 
-// argsUsage names the required parameters, which may be given without their flags.
+// argsUsage names the parameters that may be given without their flags.
 func argsUsage(params []param) string {
 	var names []string
 	for _, p := range params {
 		if p.required {
 			names = append(names, strings.ToUpper(p.name))
+		} else if p.plain {
+			names = append(names, "["+strings.ToUpper(p.name)+"]")
 		}
 	}
 	return strings.Join(names, " ")
 }
 
 // argumentsOf gathers a command's arguments: the JSON input, then the flags, then
-// plain words for the required parameters that are still missing.
+// plain words for the required parameters that are still missing, and a
+// spare one for a parameter that is tagged plain.
 func argumentsOf(c *cli.Context, params []param) (*jsondoc.Object, error) {
 	arguments, err := inputOf(c)
 	if err != nil {
 		return nil, fault.New(fault.InvalidInput, "reading the input: %w", err)
 	}
 	words := c.Args().Slice()
+	spare := len(words)
+	for _, p := range params {
+		if p.required && !c.IsSet(flagName(p.name)) && arguments.Get(p.name) == nil {
+			spare--
+		}
+	}
 	for _, p := range params {
 		var err error
 		switch flag := flagName(p.name); {
@@ -71,7 +80,7 @@ func argumentsOf(c *cli.Context, params []param) (*jsondoc.Object, error) {
 			arguments.Set(p.name, list)
 		case c.IsSet(flag):
 			err = p.setFromWord(arguments, c.String(flag))
-		case p.required && arguments.Get(p.name) == nil && len(words) > 0:
+		case (p.required || p.plain && spare > 0) && arguments.Get(p.name) == nil && len(words) > 0:
 			err, words = p.setFromWord(arguments, words[0]), words[1:]
 		}
 		if err != nil {

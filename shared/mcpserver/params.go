@@ -25,6 +25,7 @@ type schema struct {
 type param struct {
 	name     string
 	required bool
+	plain    bool // though optional, it may be given without its flag
 	unlisted bool
 	short    string
 	schema
@@ -43,7 +44,7 @@ func paramsOf(input reflect.Type) []param {
 		if name == "" || name == "-" {
 			continue
 		}
-		p := param{name, field.Tag.Get("required") != "", field.Tag.Get("unlisted") != "", field.Tag.Get("short"), schemaOf(field.Type)}
+		p := param{name, field.Tag.Get("required") != "", field.Tag.Get("plain") != "", field.Tag.Get("unlisted") != "", field.Tag.Get("short"), schemaOf(field.Type)}
 		p.Description = field.Tag.Get("desc")
 		if enum := field.Tag.Get("enum"); enum != "" && p.Items != nil {
 			p.Items.Enum = strings.Split(enum, ",")

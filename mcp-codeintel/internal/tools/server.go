@@ -91,7 +91,7 @@ type Paging struct {
 
 // Pointing is the parameters that pick a symbol.
 type Pointing struct {
-	Symbol    string `json:"symbol" desc:"Name or Type.Name, in place of a position"`
+	Symbol    string `json:"symbol" plain:"true" desc:"Name or Type.Name, in place of a position"`
 	File      string `json:"file"`
 	Line      int    `json:"line" desc:"From 1"`
 	Character *int   `json:"character" desc:"From 0"`
