@@ -64,8 +64,9 @@ type Tool struct {
 //
 // A field is a string, boolean, number, slice, struct or jsondoc.Object, or a
 // pointer to one. The tag unlisted:"true" accepts a parameter without spending
-// tokens on it, and short:"o" gives its flag a second name. The result is sent as
-// compact JSON, and an error with its fault.Code.
+// tokens on it, short:"o" gives its flag a second name, and plain:"true" lets an
+// optional one be given without its flag. The result is sent as compact JSON, and
+// an error with its fault.Code.
 func NewTool[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out, error)) Tool {
 	tool := Tool{Spec: spec, input: reflect.TypeFor[In]()}
 	tool.run = func(ctx context.Context, call *Call) (any, error) {
