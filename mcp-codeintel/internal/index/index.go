@@ -23,7 +23,7 @@ import (
 // Index remembers the code base that was searched last. The zero value is ready.
 type Index struct {
 	// ReadAhead makes a search go on, once it has answered, to parse the files
-	// that are cheap to parse. That suits a server, which will be asked again.
+	// that it passed over. That suits a server, which will be asked again.
 	ReadAhead bool
 
 	recent recent
@@ -143,13 +143,16 @@ func fill(ctx context.Context, tree walk.Tree, entries []*entry, wantPath func(s
 	})
 }
 
-// readAhead works until the next search stops it.
+// readAhead works until the next search stops it, on the cheapest files first.
 func (x *Index) readAhead(tree walk.Tree, entries []*entry) {
-	ctx, cancel := context.WithCancel(context.Background())
+	// A grammar cannot be stopped within a file, and the next search would wait for it.
+	const maxTime, maxGrammarSize = 10 * time.Second, 128 << 10
+	ctx, cancel := context.WithTimeout(context.Background(), maxTime)
 	var running sync.WaitGroup
 	running.Go(func() {
 		isCheap := func(path string) bool { return symbols.BackendFor(outline.Language(path)) != symbols.TreeSitter }
 		_, _ = fill(ctx, tree, entries, isCheap, func([]byte) bool { return true }) // the next search reports what is unread
+		_, _ = fill(ctx, tree, entries, func(path string) bool { return !isCheap(path) }, func(text []byte) bool { return len(text) <= maxGrammarSize })
 	})
 	x.stopAhead = func() {
 		cancel()

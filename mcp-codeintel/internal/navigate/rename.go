@@ -1,6 +1,7 @@
 package navigate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -52,6 +53,9 @@ func (n *Navigator) changesOf(edits map[string][]lsp.Edit) ([]edit.Change, error
 		}
 		if err := edit.Confine(n.Workspace, file.Path); err != nil {
 			return nil, err
+		}
+		if bytes.Count(file.Text, []byte("\r")) != bytes.Count(file.Text, []byte("\r\n")) {
+			return nil, fault.New(fault.InvalidInput, "%s has a CR without LF, which servers disagree on counting as a line; remove it first", path)
 		}
 		var replacements []edit.Replacement
 		for _, e := range edits[path] {

@@ -58,6 +58,9 @@ func Read(path string) (*File, error) {
 	if bytes.IndexByte(content[:min(len(content), sniffSize)], 0) >= 0 {
 		return nil, fault.New(fault.InvalidInput, "%s is binary or UTF-16; save it as UTF-8", path)
 	}
+	if bytes.IndexByte(content, '\n') < 0 && bytes.Count(content, []byte("\r")) > 1 {
+		return nil, fault.New(fault.InvalidInput, "%s ends its lines with CR alone; save it with LF or CRLF", path)
+	}
 	return New(path, content), nil
 }
 

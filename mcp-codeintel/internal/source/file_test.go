@@ -43,7 +43,7 @@ func TestDollarBelongsToAScriptsName(t *testing.T) {
 }
 
 func TestReadNamesWhatItRefuses(t *testing.T) {
-	for content, code := range map[string]fault.Code{"\xff\xfea\x00": fault.InvalidInput, strings.Repeat("a", MaxSize+1): fault.TooLarge} {
+	for content, code := range map[string]fault.Code{"a\rb\r": fault.InvalidInput, "\xff\xfea\x00": fault.InvalidInput, strings.Repeat("a", MaxSize+1): fault.TooLarge} {
 		path := filepath.Join(t.TempDir(), "a.go")
 		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
 			t.Fatal(err)

@@ -37,6 +37,17 @@ func withoutAnnotations(file *source.File) []byte {
 	return text
 }
 
+// endDirectives moves the end of each directive before its trailing blanks, after
+// which the grammar would take the next line for a macro's value.
+func endDirectives(text []byte) []byte {
+	for line := range bytes.Lines(text) {
+		if kept := bytes.TrimRight(line, blanks); len(kept) > 0 && len(kept) < len(line) && kept[0] == '#' && kept[len(kept)-1] != '\\' {
+			line[len(kept)] = '\n'
+		}
+	}
+	return text
+}
+
 // annotates judges a macro by the code before and after it.
 func annotates(before, after []byte, hasArguments bool) bool {
 	if endsWithWord(before, "class") || endsWithWord(before, "struct") {

@@ -33,7 +33,7 @@ func hasGrammar(language string) bool { return grammarOf(language) != nil }
 func parse(g *grammar, file *source.File) *sitter.Tree {
 	text := file.Text
 	if language := file.Language(); language == "c" || language == "cpp" {
-		text = withoutAnnotations(file)
+		text = endDirectives(withoutAnnotations(file))
 	}
 	useLibcAllocator()
 	parser := sitter.NewParser()

@@ -118,7 +118,9 @@ func (w *treeWalker) headEnd(body *sitter.Node) int {
 
 // lastByte leaves out the comments that a grammar takes into an indented body.
 func (w *treeWalker) lastByte(node *sitter.Node) int {
-	for w.indented {
+	start, end := w.file.LineSpan(w.file.LineOf(max(int(node.EndByte())-1, 0)))
+	lastLine := bytes.TrimSpace(w.file.Text[start:end])
+	for w.indented && (len(lastLine) == 0 || bytes.ContainsAny(lastLine, `#\`)) {
 		i := int(node.ChildCount()) - 1
 		for i >= 0 && node.Child(uint(i)).IsExtra() {
 			i--
