@@ -163,7 +163,7 @@ func TestSetupAddsLittleToTheFirstRequest(t *testing.T) {
 		size := func() int {
 			before := len(model.Requests())
 			codextest.Run(t, env, mode)
-			return len(model.Requests()[before].Body)
+			return len(strings.ReplaceAll(model.Requests()[before].Body, binDir, "/home/you/go/bin"))
 		}
 		plain := size()
 		env.Run("omx", "setup")

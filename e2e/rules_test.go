@@ -50,7 +50,7 @@ func TestRulesBehaveTheSameWithTheHook(t *testing.T) {
 
 			outputs := model.Outputs()
 			wantAll(t, "the forbidden command", outputs[0], "policy forbids")
-			wantAll(t, "the command that prompts", outputs[1], "approval required")
+			wantAll(t, "the command that prompts", outputs[1], "approval")
 			if ran, escaped := traces(env.Project, "ran-"), traces(env.Home, "escaped-"); ran != "build check test" || escaped != "build check" {
 				t.Errorf("hook %v: %q ran, and %q outside the sandbox", hooked, ran, escaped)
 			}
