@@ -28,10 +28,16 @@ type Exit struct {
 
 // ExitOf returns how a process that has been waited for ended.
 func ExitOf(state *os.ProcessState) Exit {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	status, _ := state.Sys().(syscall.WaitStatus)
+	return ExitOfStatus(status)
+}
+
+// ExitOfStatus is ExitOf for what the system reported.
+func ExitOfStatus(status syscall.WaitStatus) Exit {
+	if status.Signaled() {
 		return ExitBySignal(status.Signal())
 	}
-	return Exit{Code: state.ExitCode()}
+	return Exit{Code: status.ExitStatus()}
 }
 
 // ExitBySignal returns the Exit of a process that sig ended.

@@ -75,12 +75,14 @@ type mode struct {
 }
 
 func dispatch(c *cli.Context) error {
+	given := c.LocalFlagNames()
+	isSet := func(name string) bool { return slices.Contains(given, name) } // c.IsSet runs a regexp for each flag
 	common := []string{"json", "budget", "summary"}
 	modes := []mode{
-		{"--shell", c.IsSet("shell"), condensing(scriptSource), common},
+		{"--shell", isSet("shell"), condensing(scriptSource), common},
 		{"--stdin", c.Bool("stdin"), condensing(stdinSource), common},
-		{"--tmux-pane", c.IsSet("tmux-pane"), condensing(paneSource), append([]string{"tail-lines", "since-last"}, common...)},
-		{"--show", c.IsSet("show"), show, []string{"lines", "grep"}},
+		{"--tmux-pane", isSet("tmux-pane"), condensing(paneSource), append([]string{"tail-lines", "since-last"}, common...)},
+		{"--show", isSet("show"), show, []string{"lines", "grep"}},
 		{"--stats", c.Bool("stats"), stats, []string{"json"}},
 		{"a command", c.Args().Present(), condensing(commandSource), common},
 	}
@@ -94,7 +96,7 @@ func dispatch(c *cli.Context) error {
 	for _, other := range modes {
 		for _, option := range other.options {
 			switch {
-			case !c.IsSet(option) || slices.Contains(chosen[0].options, option):
+			case !isSet(option) || slices.Contains(chosen[0].options, option):
 			case slices.Contains(common, option):
 				return cliapp.Usagef("--%s does not work with %s", option, chosen[0].name)
 			default:

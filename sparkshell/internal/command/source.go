@@ -9,6 +9,7 @@ import (
 
 	"omx/shared/cliapp"
 	"omx/shared/codex"
+	"omx/shared/proc"
 	"omx/shared/rules"
 	"omx/sparkshell/internal/runner"
 )
@@ -37,7 +38,7 @@ func scriptSource(c *cli.Context) (source, error) {
 		return source{}, cliapp.Usagef("--shell needs a script, as in --shell 'make && make test'")
 	}
 	argv := []string{"sh", "-c", script}
-	return source{mode: "shell", argv: argv, produce: running(c.Context, argv, runner.ShellCommand(script))}, nil
+	return source{mode: "shell", argv: argv, produce: running(c.Context, argv, proc.ShellCommand(script))}, nil
 }
 
 func stdinSource(*cli.Context) (source, error) {

@@ -3,22 +3,13 @@
 package runner
 
 import (
+	"errors"
 	"os"
-	"os/exec"
 	"syscall"
 
 	"omx/shared/proc"
 	"omx/sparkshell/internal/terminal"
 )
-
-const (
-	preferredShell = "bash"
-	standardShell  = "/bin/sh"
-)
-
-func shellArgs(shell, script string) []string {
-	return []string{shell, "-c", "--", script}
-}
 
 func forwardedSignals() []os.Signal {
 	return []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2}
@@ -32,7 +23,7 @@ func forwardedSignals() []os.Signal {
 // descendants once, whether it was sent to us or to our group. That needs a
 // lifeline, because SIGKILL cannot be forwarded.
 type job struct {
-	process  *os.Process
+	pid      int
 	lifeline *proc.Lifeline // nil if the command shares our group
 }
 
@@ -43,18 +34,25 @@ func newJob() *job {
 	return &job{lifeline: proc.NewLifeline()}
 }
 
-func (j *job) start(cmd *exec.Cmd) error {
+// start goes below os/exec, which on Linux first tries out a second child process.
+func (j *job) start(path string, argv []string, stdout, stderr *os.File) (err error) {
+	attributes := &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{os.Stdin.Fd(), stdout.Fd(), stderr.Fd()}}
 	if j.lifeline != nil {
-		cmd.SysProcAttr = proc.NewGroup()
+		attributes.Sys = proc.NewGroup()
 	}
-	if err := cmd.Start(); err != nil {
-		return err
+	if j.pid, err = syscall.ForkExec(path, argv, attributes); err == nil && j.lifeline != nil {
+		j.lifeline.Tie(j.pid)
 	}
-	j.process = cmd.Process
-	if j.lifeline != nil {
-		j.lifeline.Tie(j.process.Pid)
+	return err
+}
+
+func (j *job) wait() (proc.Exit, error) {
+	for {
+		var status syscall.WaitStatus
+		if _, err := syscall.Wait4(j.pid, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
+			return proc.ExitOfStatus(status), err
+		}
 	}
-	return nil
 }
 
 // forward passes sig on. Failure means only that the command has just ended.
@@ -62,9 +60,9 @@ func (j *job) forward(sig os.Signal) {
 	number, _ := sig.(syscall.Signal)
 	switch {
 	case j.lifeline != nil:
-		_ = proc.SignalGroup(j.process, number)
+		_ = syscall.Kill(-j.pid, number)
 	case !fromKeyboard(number):
-		_ = j.process.Signal(sig)
+		_ = syscall.Kill(j.pid, number)
 	}
 }
 

@@ -48,31 +48,29 @@ func Run(argv []string, signals <-chan os.Signal, sink Sink) (Result, error) {
 
 	job := newJob()
 	defer job.release()
-	cmd, err := start(argv, job, stdout.write, stderr.write)
-	if err != nil {
+	if err := start(argv, job, stdout.write, stderr.write); err != nil {
 		return Result{}, &StartError{Name: argv[0], Err: err}
 	}
 
-	drained := drain(sink, stdout, stderr)
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
-	interrupted, err := forwardUntil(exited, signals, job)
-	if cmd.ProcessState == nil {
+	readers := drain(sink, stdout, stderr)
+	stopForwarding := forward(signals, job)
+	exit, err := job.wait()
+	interrupted := stopForwarding()
+	if err != nil {
 		return Result{}, fmt.Errorf("waiting for %s: %w", argv[0], err)
 	}
 
-	select {
-	case <-drained:
-	case <-time.After(lateOutputGrace):
+	late := time.AfterFunc(lateOutputGrace, func() {
 		stdout.interrupt()
 		stderr.interrupt()
-		<-drained
-	}
-	return Result{Exit: proc.ExitOf(cmd.ProcessState), LeftRunning: stdout.held || stderr.held, Interrupted: interrupted}, nil
+	})
+	defer late.Stop()
+	readers.Wait()
+	return Result{Exit: exit, LeftRunning: stdout.held || stderr.held, Interrupted: interrupted}, nil
 }
 
-// drain reads the pipes into sink, and closes the returned channel at their end.
-func drain(sink Sink, pipes ...*pipe) <-chan struct{} {
+// drain reads each pipe into sink, to its end.
+func drain(sink Sink, pipes ...*pipe) *sync.WaitGroup {
 	var turn sync.Mutex
 	var readers sync.WaitGroup
 	for _, p := range pipes {
@@ -86,25 +84,23 @@ func drain(sink Sink, pipes ...*pipe) <-chan struct{} {
 			})
 		})
 	}
-	drained := make(chan struct{})
-	go func() {
-		readers.Wait()
-		close(drained)
-	}()
-	return drained
+	return &readers
 }
 
-// forwardUntil passes signals to the job until its command has exited.
-func forwardUntil(exited <-chan error, signals <-chan os.Signal, job *job) (interrupted bool, err error) {
-	for {
-		select {
-		case err := <-exited:
-			return interrupted, err
-		case sig := <-signals:
-			interrupted = true
-			job.forward(sig)
+// forward passes signals to the job until stop is called, which reports whether there were any.
+func forward(signals <-chan os.Signal, job *job) (stop func() bool) {
+	result := make(chan bool)
+	go func() {
+		for interrupted := false; ; interrupted = true {
+			select {
+			case result <- interrupted:
+				return
+			case sig := <-signals:
+				job.forward(sig)
+			}
 		}
-	}
+	}()
+	return func() bool { return <-result }
 }
 
 // Read delivers in to sink as standard output, until it ends or a signal asks

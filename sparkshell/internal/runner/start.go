@@ -11,20 +11,16 @@ import (
 )
 
 // start finds and starts argv the way a shell does.
-func start(argv []string, job *job, stdout, stderr *os.File) (*exec.Cmd, error) {
+func start(argv []string, job *job, stdout, stderr *os.File) error {
 	path, err := find(argv[0])
 	if err != nil {
-		return nil, err
+		return err
 	}
-	launch := func(path string, args []string) (*exec.Cmd, error) {
-		cmd := &exec.Cmd{Path: path, Args: args, Stdin: os.Stdin, Stdout: stdout, Stderr: stderr}
-		return cmd, job.start(cmd)
-	}
-	cmd, err := launch(path, argv)
+	err = job.start(path, argv, stdout, stderr)
 	if errors.Is(err, syscall.ENOEXEC) && isText(path) {
-		return launch("/bin/sh", append([]string{"sh", "--", path}, argv[1:]...))
+		return job.start("/bin/sh", append([]string{"sh", "--", path}, argv[1:]...), stdout, stderr)
 	}
-	return cmd, err
+	return err
 }
 
 // find looks name up on PATH.
@@ -62,13 +58,4 @@ func isText(path string) bool {
 	head := make([]byte, 80)
 	n, _ := file.Read(head)
 	return !slices.Contains(head[:n], 0)
-}
-
-// ShellCommand returns the command line that runs script. No profile is read,
-// so the script sees the caller's PATH.
-func ShellCommand(script string) []string {
-	if _, err := exec.LookPath(preferredShell); err == nil {
-		return shellArgs(preferredShell, script)
-	}
-	return shellArgs(standardShell, script)
 }
