@@ -5,8 +5,7 @@ package capture
 import (
 	"bytes"
 	"fmt"
-	"hash"
-	"hash/crc64"
+	"hash/crc32"
 	"io"
 	"sync"
 
@@ -23,8 +22,6 @@ type Options struct {
 	Argv []string
 	// Hold is the size up to which output stays available to Replay.
 	Hold int
-	// Hash makes Hash available.
-	Hash bool
 }
 
 // Capture is the output of one run. Write, Progress and Keep may be called
@@ -52,18 +49,12 @@ type tally struct {
 	bytes    int64
 	newlines int
 	midLine  bool
-	hash     hash.Hash64
+	hash     uint32
 }
 
 // New returns an empty Capture.
 func New(options Options) *Capture {
-	c := &Capture{options: options, log: store.NewLog()}
-	if options.Hash {
-		for i := range c.streams {
-			c.streams[i].hash = crc64.New(crc64.MakeTable(crc64.ECMA))
-		}
-	}
-	return c
+	return &Capture{options: options, log: store.NewLog()}
 }
 
 // Write takes the next chunk of a stream. It does not retain p.
@@ -92,9 +83,7 @@ func (t *tally) add(p []byte) {
 	t.bytes += int64(len(p))
 	t.newlines += bytes.Count(p, []byte{'\n'})
 	t.midLine = p[len(p)-1] != '\n'
-	if t.hash != nil {
-		t.hash.Write(p)
-	}
+	t.hash = crc32.Update(t.hash, crc32.IEEETable, p)
 }
 
 func (c *Capture) hold(s digest.Stream, p []byte) {
@@ -163,13 +152,9 @@ func (c *Capture) LinesOf(s digest.Stream) int {
 }
 
 // Hash returns 16 hex digits that are the same for the same output, however
-// the two streams were interleaved. It needs Options.Hash.
+// the two streams were interleaved.
 func (c *Capture) Hash() string {
-	both := crc64.New(crc64.MakeTable(crc64.ECMA))
-	for _, stream := range c.streams {
-		both.Write(stream.hash.Sum(nil))
-	}
-	return fmt.Sprintf("%016x", both.Sum64())
+	return fmt.Sprintf("%08x%08x", c.streams[digest.Stdout].hash, c.streams[digest.Stderr].hash)
 }
 
 // Replay writes each stream, byte for byte, to its own writer. It is for output

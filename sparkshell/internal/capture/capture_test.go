@@ -62,7 +62,7 @@ func TestJoinerDoesNotHoldAnEndlessLine(t *testing.T) {
 func TestHeldOutputIsReplayedAndCounted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		writes, whole := drawWrites(t)
-		options := Options{Hold: 1000, Hash: true}
+		options := Options{Hold: 1000}
 		c, unmixed := New(options), New(options)
 		for _, w := range writes {
 			c.Write(w.stream, w.data)

@@ -71,7 +71,7 @@ func condensing(newSource func(*cli.Context) (source, error)) cli.ActionFunc {
 
 // collect takes in all of the source's output.
 func (r *run) collect() (err error) {
-	r.output = capture.New(capture.Options{Argv: r.source.argv, Hold: max(passBytes, r.budget), Hash: r.json})
+	r.output = capture.New(capture.Options{Argv: r.source.argv, Hold: max(passBytes, r.budget)})
 	r.signals = runner.CatchSignals()
 	stop := status.Start(status.Run{
 		Progress:    r.output.Progress,
