@@ -10,9 +10,10 @@ import (
 	"omx/mcp-team/internal/team"
 )
 
-func (r *rig) onPane(worker string, command ...string) string {
+// onPane runs a tmux command on the first worker's pane.
+func (r *rig) onPane(command ...string) string {
 	r.t.Helper()
-	output, err := r.tmux.Run(r.t.Context(), append([]string{command[0], "-t", r.pane(worker).ID}, command[1:]...)...)
+	output, err := r.tmux.Run(r.t.Context(), append([]string{command[0], "-t", r.pane("worker-1").ID}, command[1:]...)...)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -24,13 +25,13 @@ func TestNoticeGetsPastASwallowedEnterAndCopyMode(t *testing.T) {
 	r := newRig(t, "")
 	r.start("swallows", task{Script: "true"})
 	r.wait()
-	r.onPane("worker-1", "copy-mode")
+	r.onPane("copy-mode")
 	r.team("api", "create-task", "--input", `{"team_name":"crew","subject":"Late","description":"true"}`)
 	want(t, r.wait(), `"completed":2`)
-	if got := r.diary("worker-1"); got != "ran 1\nsubmitted "+delivery.Pointer+"\nran 2\n" {
+	if got := r.diary(); got != "ran 1\nsubmitted "+delivery.Pointer+"\nran 2\n" {
 		t.Errorf("the worker's diary is %q", got)
 	}
-	want(t, r.onPane("worker-1", "display-message", "-p", "#{pane_in_mode}"), "1")
+	want(t, r.onPane("display-message", "-p", "#{pane_in_mode}"), "1")
 }
 
 func TestDraftSurvivesAMessage(t *testing.T) {
@@ -38,14 +39,14 @@ func TestDraftSurvivesAMessage(t *testing.T) {
 	r := newRig(t, "")
 	r.start("dawdles", task{Script: "true"})
 	r.untilIdle()
-	r.onPane("worker-1", "send-keys", "-l", "half a thought")
-	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("worker-1", "capture-pane", "-p"), "thought") })
+	r.onPane("send-keys", "-l", "half a thought")
+	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("capture-pane", "-p"), "thought") })
 	want(t, r.team("send", r.id, "worker-1", "two\nlines"), `"state":"pending"`, "holds a draft")
 	want(t, r.team("status", r.id), "worker-1 has not been notified: its input line holds a draft")
 
-	r.onPane("worker-1", "send-keys", "Enter")
+	r.onPane("send-keys", "Enter")
 	want(t, r.wait(), `"status":"completed"`)
-	want(t, r.diary("worker-1"), "submitted half a thought\nread two\nlines\n")
+	want(t, r.diary(), "submitted half a thought\nread two\nlines\n")
 }
 
 func TestNothingIsTypedIntoAPrompt(t *testing.T) {
@@ -56,7 +57,7 @@ func TestNothingIsTypedIntoAPrompt(t *testing.T) {
 	want(t, r.team("send", r.id, "worker-1", "hello"), `"state":"pending"`, "asks a question")
 	want(t, r.wait(), `"completed":2`, `"state":"blocked"`, "worker-1 waits for a person: Trust this folder?")
 	want(t, r.team("cleanup", r.id, "--grace-ms", "1000"), `"succeeded":3`)
-	if diary := r.diary("worker-1"); diary != "" {
+	if diary := r.diary(); diary != "" {
 		t.Errorf("the prompt got a key: %s", diary)
 	}
 }
@@ -79,8 +80,8 @@ func TestADraftThatKeepsWorkFromAWorkerIsNamed(t *testing.T) {
 	r := newRig(t, "")
 	r.start("plain", task{Script: "true"})
 	r.wait()
-	r.onPane("worker-1", "send-keys", "-l", "half a thought")
-	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("worker-1", "capture-pane", "-p"), "thought") })
+	r.onPane("send-keys", "-l", "half a thought")
+	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("capture-pane", "-p"), "thought") })
 	r.team("api", "create-task", "--input", `{"team_name":"crew","subject":"Late","description":"true"}`)
 	r.untilBoard("stuck", team.Board.Stuck)
 	want(t, r.team("status", r.id), "worker-1 has not been notified: its input line holds a draft")
@@ -105,7 +106,7 @@ func TestWaitNudgesAWorkerThatSitsOnATask(t *testing.T) {
 	want(t, r.team("wait", r.id, "--timeout-ms", "50"), "still running", `"cursor":"`, "!nudges")
 	want(t, r.wait("--nudge-delay-ms", "100", "--nudge-max-count", "1", "--nudge-message", "carry on"),
 		`"status":"completed"`, `"worker-1":{"nudgeCount":1`, `"body":"awake"`)
-	want(t, r.diary("worker-1"), "read carry on\nran 1\n")
+	want(t, r.diary(), "read carry on\nran 1\n")
 	want(t, r.wait(), "!awake")
 }
 

@@ -65,7 +65,7 @@ func TestUnfinishedWorkIsKeptAndNeverMerged(t *testing.T) {
 		task{Script: "rm README; mkdir README; echo whole >README/whole.txt", Check: "test ! -e half.txt"},
 		task{Script: "echo last >last.txt; false"})
 	want(t, r.wait(), `"completed":1,"failed":2`, "its check failed 2 times", "it is not whole")
-	want(t, r.diary("worker-1"), "check_failed", "still yours")
+	want(t, r.diary(), "check_failed", "still yours")
 	r.team("integrate", r.id)
 	if files := r.Run("git", "ls-files"); files != "README/whole.txt\n" {
 		t.Errorf("the checkout has %q", files)

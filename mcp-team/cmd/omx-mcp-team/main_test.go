@@ -167,8 +167,9 @@ func (r *rig) kill(role string) bool {
 	return pid > 1 && syscall.Kill(-pid, syscall.SIGKILL) == nil
 }
 
-func (r *rig) diary(worker string) string {
-	text, _ := os.ReadFile(filepath.Join(r.Home, worker+".diary"))
+// diary returns what the first worker has noted.
+func (r *rig) diary() string {
+	text, _ := os.ReadFile(filepath.Join(r.Home, "worker-1.diary"))
 	return string(text)
 }
 

@@ -2,27 +2,22 @@ package control
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/repo"
 	"omx/mcp-team/internal/team"
 	"omx/mcp-team/internal/watch"
-	"omx/shared/proc"
 	"omx/shared/tmux"
 )
 
 const (
 	// DefaultGrace is how long workers have to stop by themselves.
 	DefaultGrace = 10 * time.Second
-	// hangUpTime is how long a program has to end after its pane is closed.
-	hangUpTime = 3 * time.Second
-	// gitTime is the same for the supervisor, which first lets git finish a worktree.
+	// gitTime is how long the supervisor has to end, since it lets git finish a worktree.
 	gitTime = time.Minute
 )
 
@@ -129,21 +124,6 @@ func (c *Cleaned) closePanes(ctx context.Context, j *job.Job) error {
 		endGroups(closing)
 	}
 	return nil
-}
-
-// endGroups kills what is left of the process groups of panes that were just closed.
-func endGroups(leaders []*os.Process) {
-	gone := func(leader *os.Process) bool {
-		return errors.Is(proc.SignalGroup(leader, syscall.Signal(0)), os.ErrProcessDone)
-	}
-	for deadline := time.Now().Add(hangUpTime); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if leaders = slices.DeleteFunc(leaders, gone); len(leaders) == 0 {
-			return
-		}
-	}
-	for _, leader := range leaders {
-		_ = proc.KillGroup(leader) // it may have ended just now
-	}
 }
 
 func (c *Cleaned) prune(j *job.Job) error {
