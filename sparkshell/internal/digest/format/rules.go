@@ -150,7 +150,8 @@ var rules = []rule{
 	{class: test, extent: paragraph, start: expr{" @ ", `^(?:Failure|Error) (?:→|->) (\S+ @ \d+)$`}},
 	{class: harmless, extent: paragraph, start: expr{"Pending ", `^Pending (?:→|->) \S+ @ \d+$`}},
 
-	// ERT, testthat
+	// Elixir, ERT, testthat
+	{class: crash, extent: indented, loose: true, start: expr{"** (", `^\*\* \([\w.]+\) `}},
 	{class: harmless, extent: indented, start: expr{" backtrace:", `^Test \S+ backtrace:$`}},
 	{class: test, extent: indented, start: expr{" condition:", `^Test (\S+) condition:$`}},
 	{class: test, extent: paragraph, start: expr{"): ", `^(?:[─-]+ )?(?:Failure|Error) \('?\S+\.[rR]:[\d:]+'?\): (.+?)[ ─-]*$`}},
