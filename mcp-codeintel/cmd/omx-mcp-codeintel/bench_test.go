@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"go/build"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -46,7 +47,9 @@ func BenchmarkWarmHover(b *testing.B) {
 func BenchmarkHeaderGet(b *testing.B) {
 	dir := filepath.Join(build.Default.GOROOT, "src/net/http")
 	cmd := exec.Command(filepath.Join(binDir, binary))
-	cmd.Dir = dir
+	env := newEnv(b, nil)
+	configure(env, "[code_intel]\ntimeout_seconds = 900\n")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "XDG_CONFIG_HOME="+filepath.Join(env.Home, ".config"))
 	client := mcptest.Start(b, cmd)
 	type reply struct {
 		References []struct {

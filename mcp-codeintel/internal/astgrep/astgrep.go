@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,6 +82,9 @@ func Run(ctx context.Context, w *workspace.Workspace, q Query) (Result, error) {
 	if strings.TrimSpace(q.Pattern) == "" {
 		return Result{}, fault.New(fault.InvalidInput, "pattern is empty; give code with $NAME for one node and $$$NAME for many")
 	}
+	if name := unboundVariable(q); name != "" {
+		return Result{}, fault.New(fault.InvalidInput, "the replacement has %s, which the pattern does not capture; ast-grep would put nothing there", name)
+	}
 	program, err := exec.LookPath(Program)
 	if err != nil {
 		return Result{}, fault.New(workspace.MissingProgram, "ast-grep is not on PATH; install it with %s", Install)
@@ -91,6 +95,29 @@ func Run(ctx context.Context, w *workspace.Workspace, q Query) (Result, error) {
 		}
 	}
 	return run(ctx, w, program, q, "--pattern="+q.Pattern)
+}
+
+// unboundVariable returns a variable that only the replacement has.
+func unboundVariable(q Query) string {
+	if q.Rewrite == nil {
+		return ""
+	}
+	variable := regexp.MustCompile(`\$+[A-Z][A-Z0-9_]*`)
+	captured := variable.FindAllString(q.Pattern, -1)
+	for _, name := range variable.FindAllString(*q.Rewrite, -1) {
+		if !slices.ContainsFunc(captured, func(c string) bool { return strings.TrimLeft(c, "$") == strings.TrimLeft(name, "$") }) {
+			return name
+		}
+	}
+	return ""
+}
+
+// isUnclosed recognises a mistake that ast-grep's parser passes over. Where strings
+// or comments may hold a bracket, it cannot tell.
+func isUnclosed(pattern string) bool {
+	opened := strings.Count(pattern, "(") + strings.Count(pattern, "[") + strings.Count(pattern, "{")
+	closed := strings.Count(pattern, ")") + strings.Count(pattern, "]") + strings.Count(pattern, "}")
+	return opened > closed && !strings.ContainsAny(pattern, "\"'`/#")
 }
 
 // callInBody puts a pattern that is one call into a function. Alone, Go's grammar
@@ -144,7 +171,7 @@ func run(ctx context.Context, w *workspace.Workspace, program string, q Query, p
 	switch code := output.ExitCode; {
 	case code == badUsage, code == badPattern:
 		return Result{}, fault.New(fault.InvalidInput, "ast-grep refused the query: %s", output.Complaint())
-	case len(output.Stdout) == 0 && bytes.Contains(output.Stderr, []byte("ERROR node")):
+	case len(output.Stdout) == 0 && (bytes.Contains(output.Stderr, []byte("ERROR node")) || isUnclosed(q.Pattern)):
 		return Result{}, fault.New(fault.InvalidInput, "the pattern is not valid %s; give one whole expression, statement or declaration", q.Language)
 	case code != 0 && (code != noMatch || child.Summary(output.Stderr) != ""):
 		return Result{}, fmt.Errorf("ast-grep failed: %s", output.Complaint())

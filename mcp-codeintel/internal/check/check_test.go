@@ -82,6 +82,17 @@ func TestPython(t *testing.T) {
 	wantOnly(t, run(t, env, "python", "python", "a.py", "b.py"), "b.py", 2, "syntax")
 }
 
+func TestPyrightSkipsFilesWithoutSayingSo(t *testing.T) {
+	t.Parallel()
+	env := testenv.New(t)
+	env.Write("pyproject.toml", "[tool.pyright]\nexclude = [\"old\"]\n")
+	files := []string{"a.py", "old/b.py", ".tools/c.py"}
+	for _, file := range files {
+		env.Write(file, "count: int = 'two'\n")
+	}
+	wantOnly(t, run(t, env, "python", "pyright", files...), "/a.py", 1, "reportAssignmentType", files[1:]...)
+}
+
 func TestMypyOutput(t *testing.T) {
 	job := &Job{Dir: t.TempDir()}
 	job.readPython(`m.py:1:10: error: Incompatible types in assignment (expression has type "str", variable has type "int")  [assignment]` + "\n")

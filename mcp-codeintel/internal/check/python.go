@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +20,15 @@ func runPyright(ctx context.Context, j *Job) error {
 	if python, ok := child.FindPython(j.Dir, j.Top); ok {
 		flags = append(flags, "--pythonpath", python)
 	}
-	for files := range slices.Chunk(j.Files, batchSize) {
+	var visible []string
+	for i, name := range j.relative(j.Files) {
+		if strings.Contains(filepath.ToSlash(name), "/.") {
+			j.Unchecked[j.Files[i]] = "it skips hidden files"
+		} else {
+			visible = append(visible, j.Files[i])
+		}
+	}
+	for files := range slices.Chunk(visible, batchSize) {
 		output, err := j.exec(ctx, slices.Concat(flags, j.relative(files))...)
 		if err != nil {
 			return err
@@ -41,7 +50,13 @@ func runPyright(ctx context.Context, j *Job) error {
 		if output.ExitCode > 1 || jsondoc.Unmarshal(output.Stdout, &report) != nil || report.Summary.Files == 0 {
 			return j.failure(output)
 		}
+		for _, file := range files {
+			if report.Summary.Files < len(files) {
+				j.Unchecked[file] = "its configuration excludes some of these files, and it does not say which"
+			}
+		}
 		for _, d := range report.Diagnostics {
+			delete(j.Unchecked, d.File)
 			severity := strings.Replace(d.Severity, "information", Info, 1)
 			j.Diagnostics = append(j.Diagnostics, Diagnostic{d.File, d.Range.Start.Line + 1, d.Range.Start.Character + 1, severity, d.Rule, d.Message})
 		}

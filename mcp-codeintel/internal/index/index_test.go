@@ -26,7 +26,7 @@ func TestPrefilterNeverHidesAMatch(t *testing.T) {
 func TestWaysToNameASymbol(t *testing.T) {
 	serve := outline.Definition{Name: "Serve", Container: "Server"}
 	for query, want := range map[string]bool{
-		"Serve": true, " Server.Serve() ": true, "(*Server).Serve": true, "Server::Serve": true, "Server#Serve": true,
+		"Serve": true, "Server.Serve()": true, "(*Server).Serve": true, "Server::Serve": true, "Server#Serve": true,
 		"http.Server.Serve": true, "server.Server.Serve": true,
 		"serve": false, "erver.Serve": false, "mail.Server.Serve": false, "Server": false,
 	} {

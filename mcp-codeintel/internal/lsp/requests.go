@@ -106,16 +106,23 @@ func (s *Server) locations(ctx context.Context, method string, file *source.File
 	if err := s.ask(ctx, method, file, offset, more, &result); err != nil {
 		return nil, err
 	}
-	var locations []Location
-	for _, raw := range listOf(result) {
-		var place struct {
-			URI   string `json:"uri"`
-			Range Range  `json:"range"`
+	if result.Kind() == '{' {
+		result = slices.Concat([]byte("["), result, []byte("]"))
+	}
+	var places []struct {
+		URI   string `json:"uri"`
+		Range Range  `json:"range"`
+	}
+	if err := jsondoc.Unmarshal(result, &places); err != nil {
+		return nil, fmt.Errorf("reading the answer of %s: %w", s.Spec.Name, err)
+	}
+	locations := make([]Location, len(places))
+	for i, place := range places {
+		if locations[i].Position = place.Range.Start; i > 0 && place.URI == places[i-1].URI {
+			locations[i].Path = locations[i-1].Path
+		} else {
+			locations[i].Path = pathOf(place.URI)
 		}
-		if err := jsondoc.Unmarshal(raw, &place); err != nil {
-			return nil, fmt.Errorf("reading the answer of %s: %w", s.Spec.Name, err)
-		}
-		locations = append(locations, Location{Path: pathOf(place.URI), Position: place.Range.Start})
 	}
 	return locations, nil
 }

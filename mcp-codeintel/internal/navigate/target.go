@@ -69,12 +69,12 @@ func (n *Navigator) Resolve(ctx context.Context, p Pointer) (Target, error) {
 			defined = append(defined, index.Symbol{Definition: d, Path: file.Path})
 		}
 	}
-	uses := file.Uses(q.Name)
-	switch {
-	case len(defined) > 0:
+	if len(defined) > 0 {
 		chosen, err := n.choose(defined, q)
 		return Target{file, chosen.Offset, chosen.Name}, err
-	case len(uses) > 0 && q.Container == "":
+	}
+	uses := file.Uses(q.Name)
+	if len(uses) > 0 && q.Container == "" {
 		return Target{file, uses[0], q.Name}, nil
 	}
 	if i := slices.IndexFunc(uses, func(offset int) bool { return isQualified(file, offset, q.Container) }); i >= 0 {

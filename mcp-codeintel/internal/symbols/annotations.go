@@ -81,9 +81,10 @@ func endsWithParameters(code []byte) bool {
 
 func argumentsLength(code []byte) int {
 	for i, depth := 0, 0; i < min(len(code), maxArguments) && code[0] == '('; i++ {
-		if code[i] == '(' {
+		switch code[i] {
+		case '(':
 			depth++
-		} else if code[i] == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				return i + 1
 			}

@@ -11,6 +11,7 @@ import (
 	"omx/mcp-codeintel/internal/symbols"
 	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/fault"
+	"omx/shared/jsondoc"
 	"omx/shared/mcpserver"
 	"omx/shared/outline"
 	"omx/shared/page"
@@ -31,12 +32,14 @@ func symbolOf(d outline.Definition, file string, character int) symbol {
 	return symbol{page.Clip(d.Name, 200), d.Kind, page.Clip(d.Container, 200), file, d.Line, character, d.EndLine, d.Signature}
 }
 
-// pageOf cuts a list of total items, of which it makes only those near offset.
+// pageOf cuts a list of total items, of which it makes only those that the page needs.
 func pageOf[T any](total, offset, budget int, item func(i int) T) ([]T, page.More) {
 	offset = min(max(offset, 0), total)
-	items := make([]T, min(total-offset, budget/40))
-	for i := range items {
-		items[i] = item(offset + i)
+	items := []T{}
+	for size := 0; size <= budget && offset+len(items) < total; {
+		items = append(items, item(offset+len(items)))
+		encoded, _ := jsondoc.Marshal(items[len(items)-1]) // the reply reports what does not encode
+		size += len(encoded) + 1
 	}
 	items = page.Fit(items, budget)
 	var more page.More
@@ -120,11 +123,12 @@ func workspaceSymbolsTool(s *state) mcpserver.Tool {
 			out.Root = root
 		}
 		out.Origin = navigate.Origin{Backend: strings.Join(result.Backends, ", "), Exact: result.Exact}
-		if len(result.Unread) > 0 {
+		switch {
+		case len(result.Unread) > 0:
 			out.Note = fmt.Sprintf("%d paths were too large or unreadable, such as %s", len(result.Unread), result.Unread[0])
-		} else if out.Backend == "" {
+		case out.Backend == "":
 			out.Origin = navigate.Origin{Backend: "none", Note: "no file here is in a language that this server knows"}
-		} else if !out.Exact {
+		case !out.Exact:
 			out.Note = "patterns read some files, which no parser could"
 		}
 		out.Symbols, out.More = pageOf(out.Count, in.Offset, page.ListBudget, func(i int) symbol {
