@@ -42,10 +42,7 @@ func (r Route) askCodex(ctx context.Context, name string, request Request) (stri
 		return "", err
 	}
 	// Codex ends a server of ours with SIGKILL, which leaves no time to end ctx.
-	if lifeline := proc.NewLifeline(); lifeline != nil {
-		lifeline.Tie(cmd.Process.Pid)
-		defer lifeline.Release()
-	}
+	defer proc.Tie(cmd.Process)()
 	exited := make(chan error)
 	go func() {
 		err := cmd.Wait()

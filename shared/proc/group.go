@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"time"
 )
@@ -22,4 +23,15 @@ func GroupCommand(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd.Cancel = func() error { return KillGroup(cmd.Process) }
 	cmd.WaitDelay = pipeGrace
 	return cmd
+}
+
+// Tie makes the group that leader leads die with this process, even by SIGKILL,
+// until release is called. It needs a Lifeline, and does nothing without one.
+func Tie(leader *os.Process) (release func()) {
+	lifeline := NewLifeline()
+	if lifeline == nil {
+		return func() {}
+	}
+	lifeline.Tie(leader.Pid)
+	return lifeline.Release
 }

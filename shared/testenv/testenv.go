@@ -159,7 +159,7 @@ func Main(m *testing.M, binDir *string, packages ...string) {
 	dir, err := os.MkdirTemp("", "omx-test-bin")
 	if err == nil {
 		defer os.RemoveAll(dir)
-		build := exec.Command("go", append([]string{"build", "-o", dir + string(filepath.Separator)}, packages...)...)
+		build := exec.Command("go", append([]string{"build", "-ldflags=-w", "-o", dir + string(filepath.Separator)}, packages...)...)
 		build.Stderr = os.Stderr
 		err = build.Run()
 	}
