@@ -18,6 +18,7 @@ var binDir string
 func TestMain(m *testing.M) { testenv.Main(m, &binDir, ".") }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
 		env.Setenv("PATH", binDir)
 		return nil
@@ -72,6 +73,7 @@ func TestServerShowsNothingThatTheCallersSandboxHides(t *testing.T) {
 }
 
 func TestCodexRulesApplyWhenCodexIsTheCaller(t *testing.T) {
+	t.Parallel()
 	env := newProject(t)
 	codextest.Install(env, codextest.NewModel(t))
 	env.Write(filepath.Join(env.CodexHome, "rules", "own.rules"), `prefix_rule(pattern=["cat", "auth.go"], decision="forbidden")`)

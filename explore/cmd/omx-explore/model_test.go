@@ -23,6 +23,7 @@ const token = "ghp_" + "0123456789abcdefghijklmnopqrstuvwxyz"
 type backend string
 
 func onBothBackends(t *testing.T, test func(*testing.T, backend)) {
+	t.Parallel()
 	for _, b := range []backend{"api", "codex"} {
 		t.Run(string(b), func(t *testing.T) {
 			t.Parallel()

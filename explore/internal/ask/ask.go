@@ -52,13 +52,13 @@ func Ask(ctx context.Context, request Request) (Result, error) {
 	case len(request.Question) > MaxQuestion:
 		return Result{}, fault.New(fault.TooLarge, "the question is over %d KiB; ask about one thing", MaxQuestion>>10)
 	}
-	words, err := route.Command(request.Question)
+	command, err := route.Parse(request.Question)
 	if err != nil {
 		return Result{}, err
 	}
 	var notice string
-	if words != nil {
-		output, err := route.Run(ctx, request.Guard, request.Sandbox, words)
+	if command != nil {
+		output, err := command.Run(ctx, request.Guard, request.Sandbox)
 		if !errors.Is(err, route.ErrCannotStart) {
 			text, _ := redact.Text(output.Stdout + output.Stderr)
 			return Result{answer.Answer{Answer: text, Backend: route.Backend, ExitCode: &output.ExitCode}, &output}, err

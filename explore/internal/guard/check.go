@@ -1,8 +1,12 @@
 package guard
 
 import (
+	"errors"
+	"os"
 	"slices"
 	"strings"
+
+	"omx/shared/fault"
 )
 
 // Check checks one command, and returns the words to run in its place. They mean
@@ -29,6 +33,9 @@ func (g *Guard) Check(words []string) ([]string, error) {
 	for _, path := range s.pathsIn(args) {
 		if err := g.checkPath(path); err != nil {
 			return nil, err
+		}
+		if _, err := os.Stat(g.absolute(path)); err != nil && s.silent {
+			return nil, fault.New(fault.InvalidInput, "%s: %v; a pattern with spaces needs quotes", path, errors.Unwrap(err))
 		}
 	}
 	checked := slices.Concat(words[:1], s.always, args.flagWords())

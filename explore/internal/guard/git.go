@@ -22,6 +22,8 @@ func IsGitQuery(subcommand string) bool {
 
 func gitSyntax(subcommand string) (syntax, bool) {
 	noDrivers := []string{"--no-ext-diff", "--no-textconv"}
+	// To look into a submodule's files, git would start again under that one's configuration.
+	const onlyCommitsOfSubmodules = "--ignore-submodules=dirty"
 	switch subcommand {
 	case "log", "show":
 		return syntax{
@@ -36,12 +38,12 @@ func gitSyntax(subcommand string) (syntax, bool) {
 	case "diff":
 		return syntax{
 			switches: diffSwitches + ` --cached --exit-code --merge-base --staged`,
-			valued:   diffValued, optional: diffOptional, always: noDrivers,
+			valued:   diffValued, optional: diffOptional, always: append(noDrivers, onlyCommitsOfSubmodules),
 		}, true
 	case "status":
 		return syntax{
 			switches: `-b -s -z --ahead-behind --branch --long --no-renames --short --show-stash`,
-			optional: `-u --ignored --porcelain --untracked-files`,
+			optional: `-u --ignored --porcelain --untracked-files`, always: []string{onlyCommitsOfSubmodules},
 		}, true
 	case "branch":
 		return syntax{
@@ -104,12 +106,4 @@ func isBranchFilter(name string) bool {
 func onlyListsBranches(args arguments) bool {
 	filtered := slices.ContainsFunc(args.flags, func(f flag) bool { return isBranchFilter(f.name) })
 	return len(args.operands) == 0 || filtered || args.has("-l", "--list")
-}
-
-// GitEnvironment returns the variables that keep a read-only git command from
-// starting a monitor, a hook, a signature checker or a fetch.
-func GitEnvironment() []string {
-	const settings = `'core.fsmonitor=false' 'core.hooksPath=/dev/null' 'log.showSignature=false' 'protocol.allow=never' ` +
-		`'gpg.program=false' 'gpg.ssh.program=false' 'gpg.x509.program=false' 'diff.submodule=short'`
-	return []string{"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_CONFIG_PARAMETERS=" + settings}
 }

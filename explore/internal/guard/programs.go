@@ -12,6 +12,7 @@ type syntax struct {
 
 	operands  operands
 	needsPath bool     // would read standard input without one
+	silent    bool     // would not say that a path is missing
 	always    []string // put before the caller's flags
 }
 
@@ -46,7 +47,8 @@ func syntaxOf(program string) (syntax, bool) {
 			pathed:   `-f --file --ignore-file`,
 			operands: patternThenPaths,
 			// A complaint about an ignore file quotes it, and that file may be a link.
-			always: []string{"--no-config", "--no-ignore-messages"},
+			// Only --no-messages also silences those about the folders above a path.
+			always: []string{"--no-config", "--no-messages"}, silent: true,
 		}, true
 	case "grep":
 		return syntax{

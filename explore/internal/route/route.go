@@ -4,27 +4,31 @@ package route
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"omx/explore/internal/guard"
 	"omx/shared/codex"
-	"omx/shared/fault"
 	"omx/shared/proc"
 )
 
 // Backend is the backend of an answer that is a command's output.
 const Backend = "sparkshell"
 
+// gitFatal is git's exit code for an argument that it cannot make sense of.
+const gitFatal = 128
+
 // ErrCannotStart is in the chain of Run's error if the command did not run, so
 // that the prompt can still be taken as a question.
-var ErrCannotStart = errors.New("the command was not run")
+var ErrCannotStart = errors.New("it does not run as a command")
 
 // Output is what sparkshell printed.
 type Output struct {
@@ -32,104 +36,88 @@ type Output struct {
 	ExitCode       int
 }
 
-// Command returns the words of the command that a prompt is, or nil if it is a question.
-func Command(prompt string) ([]string, error) {
-	line, told := strings.CutPrefix(prompt, "run ")
-	if !told {
-		line, told = strings.CutPrefix(prompt, "Run ")
-	}
-	fields := slices.DeleteFunc(strings.Fields(line), isNoPager)
-	isGit := len(fields) >= 2 && fields[0] == "git" && guard.IsGitQuery(fields[1])
-	isListing := told && len(fields) > 0 && slices.Contains([]string{"find", "ls", "rg", "grep"}, fields[0])
-	if !isListing && (!isGit || (!told && readsAsQuestion(line))) {
-		return nil, nil
-	}
-	words, err := guard.Words(line)
-	if err != nil && !told && fault.CodeOf(err) == fault.InvalidInput {
-		return nil, nil // prose, with an apostrophe or a bracket in it
-	}
-	if isGit && len(words) > 1 && isNoPager(words[1]) {
-		words = slices.Delete(words, 1, 2)
-	}
-	return words, err
-}
-
-func isNoPager(word string) bool { return word == "--no-pager" }
-
-// readsAsQuestion tells "git status is parsed where?" from a command.
-func readsAsQuestion(line string) bool {
-	if strings.ContainsAny(line, `"'`) || strings.Contains(line, " -") {
-		return false
-	}
-	return strings.HasSuffix(line, "?") || slices.ContainsFunc(strings.Fields(line), func(word string) bool {
-		return slices.Contains([]string{"how", "where", "what", "which", "why"}, word)
-	})
-}
-
-// Run checks a command and has sparkshell run it, in the caller's sandbox.
-func Run(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox, words []string) (Output, error) {
+// Run checks the command and has sparkshell run it, in the caller's sandbox.
+func (c Command) Run(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox) (Output, error) {
 	check := g.Check
-	if words[0] == "git" {
+	if c.Words[0] == "git" {
 		check = g.CheckGit
 	}
-	checked, err := check(words)
+	checked, err := check(c.Words)
+	if err != nil && c.mayBeProse {
+		err = fmt.Errorf("%w, or end a question with a question mark", err)
+	}
 	if err != nil {
 		return Output{}, err
 	}
-	if err := g.CheckRules(ctx, words); err != nil {
+	if err := g.CheckRules(ctx, c.Words); err != nil {
 		return Output{}, err
 	}
 	sparkshell, err := findSparkshell(g)
 	if err != nil {
 		return Output{}, fmt.Errorf("%w: %w", ErrCannotStart, err)
 	}
-	if g.Locate(words[0]) == "" {
-		return Output{}, fmt.Errorf("%w: %s is not installed", ErrCannotStart, words[0])
+	program := g.Locate(c.Words[0])
+	if program == "" {
+		return Output{}, fmt.Errorf("%w: %s is not installed", ErrCannotStart, c.Words[0])
 	}
-	argv, err := sandbox.Wrap(g.Dir, append([]string{sparkshell, "--"}, checked...))
+	argv := append([]string{sparkshell, "--"}, checked...)
+
+	ctx, cancel := context.WithTimeoutCause(ctx, guard.Timeout, fmt.Errorf("the command was stopped after %v", guard.Timeout))
+	defer cancel()
+	if c.Words[0] != "git" {
+		return start(ctx, g, sandbox, argv, nil)
+	}
+	repo := repository{git: program, dir: g.Dir}
+	variables, err := repo.environment(ctx)
 	if err != nil {
 		return Output{}, err
 	}
-	return start(ctx, g, argv)
+	// Where no copy can be had, as in a read-only sandbox, git cannot write the index either.
+	if c.Words[1] == "diff" && sandbox.CanRead(os.TempDir()) {
+		if folder, err := os.MkdirTemp("", "omx-explore-"); err == nil {
+			defer os.RemoveAll(folder)
+			if index, err := repo.copyIndex(ctx, folder); err == nil {
+				variables = append(variables, "GIT_INDEX_FILE="+index)
+			}
+		}
+	}
+	output, err := start(ctx, g, sandbox, argv, variables)
+	if c.mayBeProse && output.ExitCode == gitFatal {
+		complaint, _, _ := strings.Cut(output.Stderr, "\n")
+		return Output{}, fmt.Errorf("%w: %s", ErrCannotStart, strings.TrimSuffix(complaint, "."))
+	}
+	return output, err
 }
 
-func start(ctx context.Context, g *guard.Guard, argv []string) (Output, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, guard.Timeout, fmt.Errorf("the command was stopped after %v", guard.Timeout))
-	defer cancel()
+func start(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox, argv, variables []string) (Output, error) {
+	variables = append(variables, "PATH="+strings.Join(g.SearchPath(), string(filepath.ListSeparator)), "OMX_SPARKSHELL_SUMMARY=local")
+	if sandbox.Restricted() && runtime.GOOS != "windows" {
+		// Codex passes on only the variables that the user's policy lets through.
+		argv = slices.Concat([]string{"/usr/bin/env"}, variables, argv)
+	}
+	argv, err := sandbox.Wrap(g.Dir, argv)
+	if err != nil {
+		return Output{}, err
+	}
 	var stdout, stderr bytes.Buffer
 	cmd := proc.GroupCommand(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = g.Dir, &stdout, &stderr
-	cmd.Env = slices.Concat(os.Environ(), guard.GitEnvironment(), []string{
-		"PATH=" + strings.Join(g.SearchPath(), string(filepath.ListSeparator)), "OMX_SPARKSHELL_SUMMARY=local",
-	})
-	cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool {
+	cmd.Env = slices.DeleteFunc(append(os.Environ(), variables...), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"GREP_OPTIONS", "POSIXLY_CORRECT", "BASH_ENV", "ENV"}, name)
 	})
-	err := runTied(cmd)
-	switch {
-	case ctx.Err() != nil:
-		return Output{}, context.Cause(ctx)
-	case cmd.ProcessState == nil:
+	if err := cmd.Start(); err != nil {
 		return Output{}, fmt.Errorf("%w: %w", ErrCannotStart, err)
+	}
+	defer proc.Tie(cmd.Process)()
+	if err := cmd.Wait(); ctx.Err() != nil || cmd.ProcessState == nil {
+		return Output{}, cmp.Or(context.Cause(ctx), err)
 	}
 	code := proc.ExitOf(cmd.ProcessState).Code
 	if code == proc.ExitNotFound || code == proc.ExitNotExecutable {
 		return Output{}, fmt.Errorf("%w: %s", ErrCannotStart, strings.TrimSpace(stderr.String()))
 	}
 	return Output{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: code}, nil
-}
-
-// runTied runs cmd so that it ends with us, even if Codex kills this server outright.
-func runTied(cmd *exec.Cmd) error {
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	if lifeline := proc.NewLifeline(); lifeline != nil {
-		lifeline.Tie(cmd.Process.Pid)
-		defer lifeline.Release()
-	}
-	return cmd.Wait()
 }
 
 func findSparkshell(g *guard.Guard) (string, error) {
