@@ -121,13 +121,13 @@ func TestFailedJobs(t *testing.T) {
 		},
 		"a chain of causes on one line": {log: travisJob(causes), facts: []string{causes}},
 		"a quiet line inside a passage": {
-			log:   travisJob("error: the cart is off\nusing rates.csv\nusing rates.csv too\nerror: so is the tax\n" + numbered(400, "note %d on the weather")),
-			facts: []string{"error: the cart is off using rates.csv using rates.csv too error: so is the tax"},
+			log:   travisJob("error: the cart is off\n-----\nusing rates.csv\nerror: so is the tax\n" + strings.ReplaceAll(generateLoggedErrors(400), "ERROR", "")),
+			facts: []string{"error: the cart is off ----- using rates.csv error: so is the tax"},
 		},
 		"an image build": {
 			log: travisJob(fetchFailure + numbered(200, "#7 sha256:ab%d 0B / 1kB 0.1s") + numbered(200, " * [new tag] v%[1]d -> v%[1]d") +
 				"Dockerfile:4\n   3 |     ARG V\n   4 | >>> RUN fetch\n"),
-			facts: []string{fetchFailure, "4 | >>> RUN fetch"}, junk: []string{"sha256:ab100 ", "v100 "},
+			facts: []string{fetchFailure, "4 | >>> RUN fetch"}, junk: []string{"sha256:ab100 ", "v185 "},
 		},
 		"a coverage table": {
 			log:   travisJob("the cart is off by one\n" + numbered(400, " f%d.js | 100 | 91.5 | 100 | 100 | 7")),
@@ -155,7 +155,7 @@ func TestFailedJobs(t *testing.T) {
 		},
 		"a cause under lines that recur": {
 			log: travisJob("* What went wrong:\n" + strings.Repeat("  > Could not resolve shop:rates:1.0, which the cart of the shop needs\n", 300) +
-				"  > java.lang.StackOverflowError\n" + numbered(100, "\nnote %d on the weather")),
+				"  > java.lang.StackOverflowError (no message)\n" + strings.ReplaceAll(generateLoggedErrors(400), "10:00:00 ERROR", "\nnote:")),
 			facts: []string{"Could not resolve shop:rates", "StackOverflowError"},
 		},
 		"one failed class among Ant's": {
@@ -170,7 +170,7 @@ func TestFailedJobs(t *testing.T) {
 		},
 		"nested titles of many failures": {
 			log:   travisJob(numbered(300, "  %[1]d) cart\n       adds item %[1]d:\n     AssertionError: expected %[1]d to equal 0\n")),
-			facts: []string{"5) cart adds item 5: AssertionError: expected 5"},
+			facts: []string{"5) cart adds item 5: AssertionError: expected 5"}, junk: []string{"cart\n  - "},
 		},
 		"suites that fail alike": {
 			log:   travisJob(numbered(3, "FAIL cart%d.test.js\n  ● Test suite failed to run\n\n    Cannot find module 'rates'\n")),
@@ -178,8 +178,8 @@ func TestFailedJobs(t *testing.T) {
 		},
 		"tracebacks that passing tests print": {
 			log: travisJob(strings.ReplaceAll(generateLoggedErrors(90), "10:00:00 ERROR", "Traceback (most recent call last):\n  File \"a.py\", line 1, in f\nOSError:") +
-				strings.Repeat("=", 70) + "\nFAIL: test_tax (shop.Cart)\n" + numbered(8, "row %d is off")),
-			facts: []string{"test_tax", "row 8 is off"},
+				strings.Repeat("=", 70) + "\nFAIL: test_tax (shop.Cart)\n" + numbered(8, "row %d is off") + "Ran 9 tests in 1s\n" + numbered(400, "note %d on the weather")),
+			facts: []string{"test_tax", "row 2 is off"},
 		},
 		"a script that only speaks of errors": {
 			log: "##[group]Run set -e\necho \"Error: no rates\"\nshell: /bin/bash\n##[endgroup]\n" +
