@@ -71,8 +71,11 @@ func (c checkout) contains(tip, commit string) (bool, error) {
 
 // changes returns the paths that differ from HEAD. A nested repository that git
 // does not track ends in a slash. Our own untracked data does not count.
-func (c checkout) changes() ([]string, error) {
-	output, err := c.git("status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=dirty", "--no-renames")
+func (c checkout) changes() ([]string, error) { return c.status("all") }
+
+// status is changes with git's choice of how far to go into untracked folders.
+func (c checkout) status(untracked string) ([]string, error) {
+	output, err := c.git("status", "--porcelain", "-z", "--untracked-files="+untracked, "--ignore-submodules=dirty", "--no-renames")
 	var paths []string
 	for _, entry := range splitNul(output) {
 		if path := entry[3:]; !strings.HasPrefix(entry, "??") || !strings.Contains("/"+path, "/.omx/") {

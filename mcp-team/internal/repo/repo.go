@@ -63,8 +63,8 @@ func (r *Repo) leader() checkout { return checkout{r.GitDir, r.Top} }
 // Branch returns the name of the team branch.
 func (r *Repo) Branch() string { return r.Prefix + "team" }
 
-// Uncommitted returns the leader's changed paths.
-func (r *Repo) Uncommitted() ([]string, error) { return r.leader().changes() }
+// Uncommitted returns the leader's changed paths. An untracked folder is one, however large.
+func (r *Repo) Uncommitted() ([]string, error) { return r.leader().status("normal") }
 
 // Merge returns the team's head with commit merged, or the files that conflict.
 func (r *Repo) Merge(head, commit, message string) (merged string, conflicts []string, err error) {
