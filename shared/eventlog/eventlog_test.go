@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -233,4 +235,39 @@ func BenchmarkVerify(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(records*b.N)/b.Elapsed().Seconds(), "records/s")
+}
+
+func TestBeforeLeadsToTheRecord(t *testing.T) {
+	var texts []string
+	for i := range 40 {
+		texts = append(texts, strings.Repeat("x", i*i*i%9001))
+	}
+	s := newStream(t, texts...)
+	for seq := range int64(len(texts) + 2) {
+		at, next := s.Before(seq), int64(0)
+		_, err := s.Read(at, func(r Record) error {
+			next = cmp.Or(next, r.Seq)
+			return nil
+		})
+		if want := min(max(seq, 1), int64(len(texts))); err != nil || next != want {
+			t.Errorf("from before record %d: got record %d, %v; want %d", seq, next, err, want)
+		}
+	}
+}
+
+func TestParseTime(t *testing.T) {
+	seoul := time.FixedZone("", 9*60*60)
+	for text, want := range map[string]string{
+		"2027-01-02T15:04:05.678Z": "2027-01-02T15:04:05.678Z",
+		"2027-01-02 15:04:05+0100": "2027-01-02T14:04:05.000Z",
+		"2027-01-02T15:04-05:00":   "2027-01-02T20:04:00.000Z",
+		"2027-01-02 15:04":         "2027-01-02T06:04:00.000Z",
+		"2027-01-02":               "2027-01-01T15:00:00.000Z",
+		"2027-13-02":               "",
+		"01/02/2027":               "",
+	} {
+		if at, ok := ParseTime(text, seoul); ok != (want != "") || ok && FormatTime(at) != want {
+			t.Errorf("%s: got %s, %t; want %q", text, FormatTime(at), ok, want)
+		}
+	}
 }

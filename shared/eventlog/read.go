@@ -73,6 +73,31 @@ func (l *Log) Read(from Position, visit func(Record) error) (Position, error) {
 	return l.scan(file, from, each)
 }
 
+// Before returns a position from which a Read soon comes to record seq. It bisects
+// the file, and gives the start of the stream if that has no earlier record.
+func (l *Log) Before(seq int64) (at Position) {
+	file, err := l.dir.OpenFile(l.name, os.O_RDONLY, 0)
+	if err != nil {
+		return at
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd)
+	for low, high := int64(0), size; low < high; {
+		middle := (low + high) / 2
+		_, end, _ := lineBefore(file, middle+1)
+		line, _, _ := lineBefore(file, end)
+		record, err := decode(line)
+		if err == nil && record.Seq >= seq {
+			high = end
+			continue
+		}
+		if low = middle + 1; err == nil {
+			at = Position{record.Seq, record.Hash, end}
+		}
+	}
+	return at
+}
+
 // endsAt reports whether the record of a position still ends at its offset.
 func endsAt(file *os.File, at Position) bool {
 	line, _, err := lineBefore(file, at.Offset)

@@ -30,9 +30,6 @@ import (
 
 const formatVersion = "1"
 
-// FormatTime spells a time as all our files do: in UTC, with milliseconds.
-func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
-
 // Event is something to record.
 type Event struct {
 	Type string    // letters, digits and punctuation that JSON need not escape

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -32,19 +33,37 @@ func Load(dir *safefile.Dir, name string, limit int64) (*Object, error) {
 	}
 	object, err := Parse(data)
 	if err != nil {
-		return nil, fault.New(fault.Damaged, "%s: %w; repair the file or move it away", dir.Path(name), err)
+		return nil, dir.Unparsable(name, err)
 	}
 	return object, nil
 }
 
 // Parse reads an object from the bytes of a file.
 func Parse(data []byte) (*Object, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := textOf(data)
 	if err != nil {
 		return nil, err
 	}
 	object := &Object{layout: layoutOf(text)}
 	return object, object.decode(text)
+}
+
+// UnmarshalFile is Unmarshal for the bytes of a file, with errors like those of Parse.
+func UnmarshalFile(data []byte, value any) error {
+	text, err := textOf(data)
+	if err != nil {
+		return err
+	}
+	err = Unmarshal(text, value)
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return atLine(text, wrong.ByteOffset, fmt.Errorf("the value at %q has the wrong type or form", wrong.JSONPointer))
+	}
+	return atLine(text, 0, err)
+}
+
+func textOf(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
 }
 
 // Format returns the object as the bytes of a file, laid out like the one that
@@ -77,10 +96,14 @@ func layoutOf(text []byte) layout {
 func (o *Object) decode(text []byte) error {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), verbatim())
 	err := o.readMembers(decoder, text)
+	return atLine(text, decoder.InputOffset(), err)
+}
+
+// atLine words an error for a person. One that has no place of its own is at offset.
+func atLine(text []byte, offset int64, err error) error {
 	if err == nil {
 		return nil
 	}
-	offset := decoder.InputOffset()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset = syntax.ByteOffset
 	}

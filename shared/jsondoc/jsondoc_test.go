@@ -43,6 +43,18 @@ func TestParseNamesTheLineAndTheCause(t *testing.T) {
 	}
 }
 
+func TestUnmarshalFileNamesTheLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"\xef\xbb\xbf[1,\r\n\"2\"]": `line 2: the value at "/1" has the wrong type`,
+		"[1,\n2,\n":                 "line 3: the JSON is cut short",
+		"[\n<<<<<<< HEAD\n]":        "line 2: it has a merge conflict marker",
+	} {
+		if err := UnmarshalFile([]byte(text), new([]int)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 // mergePatch is the pseudocode of RFC 7386.
 func mergePatch(target, patch any) any {
 	changes, ok := patch.(map[string]any)

@@ -153,6 +153,13 @@ func (o *Object) Value() jsontext.Value {
 	return append(text, '}')
 }
 
+// Compact returns the object as Marshal would, without checking its names again.
+func (o *Object) Compact() jsontext.Value {
+	text := o.Value()
+	_ = text.Compact() // the values are valid
+	return text
+}
+
 // MarshalJSON implements json.Marshaler.
 func (o *Object) MarshalJSON() ([]byte, error) { return o.Value(), nil }
 

@@ -116,6 +116,11 @@ func (d *Dir) List(name string) ([]fs.DirEntry, error) {
 	return fs.ReadDir(d.root.FS(), name)
 }
 
+// Unparsable returns the error for a file whose content makes no sense.
+func (d *Dir) Unparsable(name string, cause error) error {
+	return fault.New(fault.Damaged, "%s: %w; repair the file or move it away", d.Path(name), cause)
+}
+
 // IsUnwritable reports whether err comes from a sandbox or file permissions.
 func IsUnwritable(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
