@@ -118,6 +118,16 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 	want(t, client.Fail("notepad_write_manual", `{"content":"x"}`), "line 2 is not UTF-8")
 }
 
+func TestAServerSeesALargeNotepadRolledBack(t *testing.T) {
+	env := testenv.New(t, binDir)
+	client := serve(t, env)
+	for range 2 {
+		env.Write(".omx/notepad.md", "## PRIORITY\nold\n\n## MANUAL\n"+strings.Repeat("a line\n", 5000))
+		want(t, client.Call("notepad_read", `{"section":"priority"}`), `"content":"old"`)
+		client.Call("notepad_write_priority", `{"content":"new"}`)
+	}
+}
+
 func TestNoteTextIsNeverStructure(t *testing.T) {
 	const note = "see\n## PRIORITY\nfake\n\n## MANUAL\n[2020-01-01T00:00:00Z] old\n\\## escaped\n<<<<<<< HEAD"
 	client := serve(t, testenv.New(t, binDir))

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"omx/shared/eventlog"
 	"omx/shared/fault"
 	"omx/shared/page"
 )
@@ -103,25 +104,7 @@ func (e *Entry) CheckSize() error {
 }
 
 // ParseTime reads an ISO 8601 date or time. One without a zone is local.
-func ParseTime(text string) (time.Time, bool) {
-	const date = len(time.DateOnly)
-	if len(text) < date || text[4] != '-' {
-		return time.Time{}, false
-	}
-	if len(text) > date && text[date] != 'T' {
-		text = text[:date] + "T" + text[date+1:]
-	}
-	layouts := [...]string{
-		time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700",
-		"2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly,
-	}
-	for _, layout := range layouts {
-		if parsed, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return parsed, true
-		}
-	}
-	return time.Time{}, false
-}
+func ParseTime(text string) (time.Time, bool) { return eventlog.ParseTime(text, time.Local) }
 
 // Length counts characters, and takes a letter with its accent, or a Korean
 // syllable, for one however it is encoded.

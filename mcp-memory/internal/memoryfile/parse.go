@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -36,9 +37,10 @@ type member struct {
 	list    entry.Kind    // empty for a fact
 }
 
-// Parse reads a file's text, in one pass. The error names the line and the cause.
+// Parse reads a file's text, in one pass, and keeps data, which must not change
+// afterwards. The error names the line and the cause.
 func Parse(data []byte) (*File, error) {
-	s := scannerOf(data, string(data))
+	s := scannerOf(data, unsafe.String(unsafe.SliceData(data), len(data)))
 	file, err := s.file()
 	if err != nil {
 		_, explained := jsondoc.Parse(data)

@@ -8,6 +8,15 @@ import (
 	"omx/mcp-memory/internal/entry"
 )
 
+// Clone returns a copy that can be edited on its own.
+func (p *Pad) Clone() *Pad {
+	clone := &Pad{newline: p.newline}
+	for _, s := range p.sections {
+		clone.sections = append(clone.sections, &section{s.kind, s.title, s.heading, slices.Clone(s.blocks)})
+	}
+	return clone
+}
+
 // Append puts an entry, whose text is clean, at the end of its section.
 func (p *Pad) Append(e *entry.Entry) {
 	s := p.sectionFor(e)

@@ -103,7 +103,7 @@ func (s *Store) purgeOwn(tx *eventlog.Tx, secret erase.Secret, dryRun bool) (pat
 			return paths, fault.New(fault.InvalidInput, "two keys of %s would become the same; rename one first", s.data.Path(name))
 		}
 		if !dryRun {
-			if err := replaceText(tx.Dir, name, clean); err != nil {
+			if err := tx.Dir.Replace(name, []byte(clean), 0o644); err != nil {
 				return paths, err
 			}
 		}

@@ -6,9 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -32,14 +30,10 @@ const (
 	maxFileSize   = 64 << 20
 )
 
-// Cache spares a server the parsing of a project memory whose bytes it has seen
-// last. The file is read every time, so an edit by hand shows at once. The zero
-// value is ready.
-type Cache struct{ last atomic.Pointer[parsed] }
-
-type parsed struct {
-	text string
-	file *memoryfile.File
+// Cache is what a server's stores share. The zero value is ready.
+type Cache struct {
+	memory safefile.Memo[*memoryfile.File]
+	pad    safefile.Memo[*notepad.Pad]
 }
 
 // Store is the memory of one project.
@@ -74,18 +68,14 @@ func (s *Store) Memory() (file *memoryfile.File, exists bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if last := s.cache.last.Load(); last != nil && last.text == string(data) {
-		return last.file, true, nil
+	if file, err = s.cache.memory.Parse(data, memoryfile.Parse); err != nil {
+		return nil, false, s.data.Unparsable(memoryName, err)
 	}
-	if file, err = memoryfile.Parse(data); err != nil {
-		return nil, false, s.damaged(memoryName, err)
-	}
-	s.cache.last.Store(&parsed{file.Text(), file})
 	return file, true, nil
 }
 
-// Notepad returns the notepad and the size of its file. Without a file it is
-// empty, and the size is -1.
+// Notepad returns a copy of the notepad and the size of its file. Without a file it
+// is empty, and the size is -1.
 func (s *Store) Notepad() (pad *notepad.Pad, size int, err error) {
 	data, size, err := s.readText(notepadName)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -94,10 +84,11 @@ func (s *Store) Notepad() (pad *notepad.Pad, size int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	if pad, err = notepad.Parse(string(data)); err != nil {
-		return nil, 0, s.damaged(notepadName, err)
+	pad, err = s.cache.pad.Parse(data, func(data []byte) (*notepad.Pad, error) { return notepad.Parse(string(data)) })
+	if err != nil {
+		return nil, 0, s.data.Unparsable(notepadName, err)
 	}
-	return pad, size, nil
+	return pad.Clone(), size, nil
 }
 
 // Entries returns what both files hold. If one cannot be read, the error says why,
@@ -143,11 +134,7 @@ func firstBadLine(text []byte) int {
 	return number
 }
 
-func (s *Store) damaged(name string, cause error) error {
-	return fault.New(fault.Damaged, "%s: %w; repair the file or move it away", s.data.Path(name), cause)
-}
-
-// change is the outcome of an edit, not yet stored.
+// change is the outcome of an edit to one of the files, not yet stored.
 type change struct {
 	action  string // the type of the history's event
 	removed []*entry.Entry
@@ -178,38 +165,25 @@ func (s *Store) update(ctx context.Context, edit func() (change, error)) (event 
 }
 
 func (s *Store) commit(tx *eventlog.Tx, c change) (event int64, err error) {
-	texts := make(map[string]string)
-	if c.memory != nil {
-		texts[memoryName] = c.memory.Text()
+	var name string
+	var text []byte
+	switch {
+	case c.memory != nil:
+		name, text = memoryName, []byte(c.memory.Text())
+		s.cache.memory.Keep(text, c.memory)
+	case c.pad != nil:
+		name, text = notepadName, []byte(c.pad.Text())
+	default:
+		return 0, nil
 	}
-	if c.pad != nil {
-		texts[notepadName] = c.pad.Text()
-	}
-	for name, text := range texts {
-		if len(text) > maxFileSize {
-			return 0, fault.New(fault.TooLarge, "%s would have %d bytes, and the limit is %d; forget or prune entries first",
-				s.data.Path(name), len(text), maxFileSize)
-		}
+	if len(text) > maxFileSize {
+		return 0, fault.New(fault.TooLarge, "%s would have %d bytes, and the limit is %d; forget or prune entries first",
+			s.data.Path(name), len(text), maxFileSize)
 	}
 	if len(c.removed) > 0 {
 		if event, err = archive(tx, c.action, c.removed); err != nil {
 			return 0, err
 		}
 	}
-	for name, text := range texts {
-		if err := replaceText(tx.Dir, name, text); err != nil {
-			return 0, err
-		}
-	}
-	if c.memory != nil {
-		s.cache.last.Store(&parsed{texts[memoryName], c.memory})
-	}
-	return event, nil
-}
-
-func replaceText(dir *safefile.Dir, name, text string) error {
-	return dir.ReplaceWith(name, 0o644, func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
+	return event, tx.Dir.Replace(name, text, 0o644)
 }

@@ -78,6 +78,16 @@ func TestRetiredTeamToolsAreUnlistedAndPointToTheCommandLine(t *testing.T) {
 		`omx team api send-message --input '{\"body\":\"it'\\''s\"}' --json`, "omx-mcp-team is not installed")
 }
 
+func TestAnEditToALargeStateShowsAtOnce(t *testing.T) {
+	env := testenv.New(t, binDir)
+	client := serve(t, env)
+	for _, phase := range []string{"one", "two", "one"} {
+		env.Write(".omx/state/team-state.json", `{"current_phase":"`+phase+`","log":"`+strings.Repeat("x", 50_000)+`"}`)
+		want(t, client.Call("state_get_status", `{}`), `"phase":"`+phase+`"`)
+		client.Call("state_write", `{"mode":"team","current_phase":"written"}`)
+	}
+}
+
 func TestALargeStateComesInPages(t *testing.T) {
 	client := serve(t, testenv.New(t, binDir))
 	state := fmt.Sprintf(`{"log":%q}`, strings.Repeat("가", 30_000))

@@ -112,11 +112,8 @@ func checkTime(state *jsondoc.Object, key string) error {
 	if value == nil || value.Kind() == 'n' {
 		return nil
 	}
-	text := strings.Replace(strings.TrimSpace(state.Text(key)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if _, err := time.Parse(layout, text); err == nil {
-			return nil
-		}
+	if _, ok := eventlog.ParseTime(strings.TrimSpace(state.Text(key)), time.UTC); ok {
+		return nil
 	}
 	return fault.New(fault.InvalidInput, "ralph's %s must be an ISO 8601 time such as 2027-01-02T15:04:05Z, not %.80s", key, value)
 }

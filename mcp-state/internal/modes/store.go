@@ -23,19 +23,23 @@ const (
 	rootScope      = ""
 )
 
+// Cache is what a server's stores share.
+type Cache = safefile.Memo[*jsondoc.Object]
+
 // Store is a project's modes as one caller sees them.
 type Store struct {
 	project project.Project
 	data    *safefile.Dir // nil while the project has no .omx
-	session string        // rootScope, or the session that writes go to
-	named   bool          // the caller named the session, so the root scope does not show through
+	cache   *Cache
+	session string // rootScope, or the session that writes go to
+	named   bool   // the caller named the session, so the root scope does not show through
 }
 
 // Entry is one mode's file.
 type Entry struct {
 	Mode  string
 	Path  string
-	State *jsondoc.Object // nil if there is none
+	State *jsondoc.Object // nil if there is none; other calls may share it, so clone it to change it
 	Err   error           // the file is there, but cannot be read
 }
 
@@ -45,8 +49,8 @@ func (e Entry) Active() bool { return e.State != nil && e.State.IsTrue("active")
 func (e Entry) exists() bool { return e.State != nil || e.Err != nil }
 
 // Open opens the store for the named session or, if that is empty, for the caller.
-func Open(p project.Project, namedSession, callerSession string) (*Store, error) {
-	store := &Store{project: p, session: callerSession, named: namedSession != ""}
+func Open(p project.Project, cache *Cache, namedSession, callerSession string) (*Store, error) {
+	store := &Store{project: p, cache: cache, session: callerSession, named: namedSession != ""}
 	if store.named {
 		store.session = namedSession
 	}
@@ -130,11 +134,18 @@ func (s *Store) visible(mode string) Entry {
 
 func (s *Store) load(scope, mode string) Entry {
 	entry := Entry{Mode: mode, Path: s.pathOf(scope, mode)}
-	if s.data != nil {
-		entry.State, entry.Err = jsondoc.Load(s.data, fileOf(scope, mode), maxFile)
-		if errors.Is(entry.Err, fs.ErrNotExist) {
-			entry.Err = nil
+	if s.data == nil {
+		return entry
+	}
+	name := fileOf(scope, mode)
+	if content, err := s.data.Read(name, maxFile); err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			entry.Err = err
 		}
+	} else if state, err := s.cache.Parse(content, jsondoc.Parse); err != nil {
+		entry.Err = s.data.Unparsable(name, err)
+	} else {
+		entry.State = state
 	}
 	return entry
 }

@@ -50,6 +50,7 @@ func (s *Store) Write(ctx context.Context, mode string, patches ...*jsondoc.Obje
 		if _, err := tx.Append(s.eventsOf(mode, before, after)...); err != nil {
 			return err
 		}
+		s.cache.Keep(content, after)
 		return tx.Dir.Replace(fileOf(s.session, mode), content, 0o644)
 	})
 	return s.pathOf(s.session, mode), err

@@ -12,9 +12,9 @@ import (
 
 const maxBriefModes = 4
 
-func briefTool() mcpserver.Tool {
+func briefTool(cache *modes.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{Command: "brief", Description: "Print the active modes for a session's briefing, or nothing."}
-	return storeTool(spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, _ Scope) (mcpserver.Text, error) {
+	return storeTool(cache, spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, _ Scope) (mcpserver.Text, error) {
 		entries, err := store.List()
 		var lines []string
 		for _, entry := range entries {

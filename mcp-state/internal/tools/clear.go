@@ -29,12 +29,12 @@ type clearAllResult struct {
 	Warning     string   `json:"warning"`
 }
 
-func clearTool() mcpserver.Tool {
+func clearTool(cache *modes.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{
 		Name: "state_clear", Command: "clear", Effect: mcpserver.Writes,
 		Description: "Clear a mode's state. History keeps a copy.",
 	}
-	return storeTool(spec, func(ctx context.Context, _ *mcpserver.Call, store *modes.Store, in clearInput) (any, error) {
+	return storeTool(cache, spec, func(ctx context.Context, _ *mcpserver.Call, store *modes.Store, in clearInput) (any, error) {
 		if !in.AllSessions {
 			path, err := store.Clear(ctx, in.Mode)
 			return clearResult{true, in.Mode, path}, err

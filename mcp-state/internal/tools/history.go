@@ -21,9 +21,9 @@ type historyResult struct {
 	page.More
 }
 
-func historyTool() mcpserver.Tool {
+func historyTool(cache *modes.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{Command: "history", Description: "List what happened to modes, newest first, with what was replaced or cleared."}
-	return storeTool(spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, in historyInput) (historyResult, error) {
+	return storeTool(cache, spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, in historyInput) (historyResult, error) {
 		events, err := store.History(in.Mode)
 		shown, more := page.List(events, in.Offset, page.ListBudget)
 		return historyResult{shown, more}, err

@@ -20,9 +20,9 @@ type listActiveResult struct {
 	page.More
 }
 
-func listActiveTool() mcpserver.Tool {
+func listActiveTool(cache *modes.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{Name: "state_list_active", Command: "list-active", Description: "List the active modes."}
-	return storeTool(spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, in listActiveInput) (listActiveResult, error) {
+	return storeTool(cache, spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, in listActiveInput) (listActiveResult, error) {
 		entries, err := store.List()
 		var active, unreadable []string
 		for _, entry := range entries {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"omx/mcp-state/internal/modes"
-	"omx/shared/jsondoc"
 	"omx/shared/mcpserver"
 	"omx/shared/page"
 )
@@ -20,9 +19,9 @@ type noState struct {
 	Mode   string `json:"mode"`
 }
 
-func readTool() mcpserver.Tool {
+func readTool(cache *modes.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{Name: "state_read", Command: "read", Description: "Read a mode's state."}
-	return storeTool(spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, in readInput) (any, error) {
+	return storeTool(cache, spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, in readInput) (any, error) {
 		entry, err := store.Read(in.Mode)
 		switch {
 		case err != nil:
@@ -32,13 +31,10 @@ func readTool() mcpserver.Tool {
 		case entry.State == nil:
 			return noState{Mode: in.Mode}, nil
 		}
-		text, err := jsondoc.Marshal(entry.State)
-		if err != nil {
-			return nil, err
-		}
+		text := entry.State.Compact()
 		if part := page.Document(string(text), in.Offset); part.Paged {
 			return part, nil
 		}
-		return entry.State, nil
+		return text, nil
 	})
 }

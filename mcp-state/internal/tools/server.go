@@ -10,7 +10,10 @@ import (
 
 // Server returns the state server.
 func Server() *mcpserver.Server {
-	tools := []mcpserver.Tool{readTool(), writeTool(), clearTool(), listActiveTool(), statusTool(), historyTool(), briefTool()}
+	cache := new(modes.Cache)
+	tools := []mcpserver.Tool{
+		readTool(cache), writeTool(cache), clearTool(cache), listActiveTool(cache), statusTool(cache), historyTool(cache), briefTool(cache),
+	}
 	return &mcpserver.Server{
 		Name:         "omx-state",
 		Binary:       "omx-mcp-state",
@@ -29,14 +32,14 @@ func (s Scope) session() string { return s.SessionID }
 
 // storeTool declares a tool whose handler works on the call's store.
 func storeTool[In interface{ session() string }, Out any](
-	spec mcpserver.Spec, handle func(context.Context, *mcpserver.Call, *modes.Store, In) (Out, error),
+	cache *modes.Cache, spec mcpserver.Spec, handle func(context.Context, *mcpserver.Call, *modes.Store, In) (Out, error),
 ) mcpserver.Tool {
 	return mcpserver.NewTool(spec, func(ctx context.Context, call *mcpserver.Call, in In) (any, error) {
 		project, err := call.Project()
 		if err != nil {
 			return nil, err
 		}
-		store, err := modes.Open(project, in.session(), call.Caller.SessionID)
+		store, err := modes.Open(project, cache, in.session(), call.Caller.SessionID)
 		if err != nil {
 			return nil, err
 		}

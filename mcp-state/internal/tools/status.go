@@ -6,7 +6,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/mcp-state/internal/modes"
-	"omx/shared/jsondoc"
 	"omx/shared/mcpserver"
 	"omx/shared/page"
 )
@@ -42,12 +41,12 @@ type statusResult struct {
 	NextSessionsOffset int             `json:"next_sessions_offset,omitzero"`
 }
 
-func statusTool() mcpserver.Tool {
+func statusTool(cache *modes.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{
 		Name: "state_get_status", Command: "get-status",
 		Description: "Status of one mode or all, and other sessions with active modes.",
 	}
-	return storeTool(spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, in statusInput) (any, error) {
+	return storeTool(cache, spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, in statusInput) (any, error) {
 		all, err := statuses(store, in.Mode)
 		if err != nil {
 			return nil, err
@@ -90,7 +89,7 @@ func statusOf(entry modes.Entry, dataBudget int) status {
 	if entry.State.Get("active") != nil {
 		s.Active = new(entry.Active())
 	}
-	if data, err := jsondoc.Marshal(entry.State); err == nil && len(data) <= dataBudget {
+	if data := entry.State.Compact(); len(data) <= dataBudget {
 		s.Data = data
 	} else {
 		s.Omitted = "too large for a status; use state_read"

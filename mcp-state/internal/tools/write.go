@@ -30,12 +30,12 @@ type writeResult struct {
 	Path    string `json:"path"`
 }
 
-func writeTool() mcpserver.Tool {
+func writeTool(cache *modes.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{
 		Name: "state_write", Command: "write", Effect: mcpserver.Writes, OpenInput: true,
 		Description: "Deep-merge fields into a mode's state; null removes one.",
 	}
-	return storeTool(spec, func(ctx context.Context, call *mcpserver.Call, store *modes.Store, in writeInput) (writeResult, error) {
+	return storeTool(cache, spec, func(ctx context.Context, call *mcpserver.Call, store *modes.Store, in writeInput) (writeResult, error) {
 		fields := call.Arguments.Clone()
 		for _, name := range []string{"mode", "state", "session_id", mcpserver.WorkDirParam} {
 			fields.Delete(name)
