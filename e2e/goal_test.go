@@ -31,7 +31,7 @@ func TestGoalsInCodexsSandbox(t *testing.T) {
 	}
 	wantAll(t, "a write to .git", outputs[0], "exited with code 1")
 	wantAll(t, "the start", outputs[1], "G001-fix-the-total [in_progress]")
-	wantAll(t, "the refusal", outputs[2], "exited with code 1", "got 41 cents, want 42", "--show", "is not complete")
+	wantAll(t, "the refusal", outputs[2], "exited with code 1", "failed (exit 1)", "got 41 cents, want 42", "--show", "is not complete")
 	wantAll(t, "the completion", outputs[3], "exited with code 0", "[complete, holds]")
 	wantAll(t, "the strict verification", outputs[4], "exited with code 1", "stale", "`omx goal verify --rerun`")
 	wantAll(t, "the re-run", outputs[5], "exited with code 0", "holds")

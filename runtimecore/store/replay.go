@@ -28,9 +28,8 @@ func (s *Store[S]) Replay(visit func(Entry, S) error) (*Tx[S], error) {
 	return tx, err
 }
 
-// Entries visits the entries after a position, and returns the last one's. It
-// reads only the new ones if after came from this log; with a bare Seq, or after
-// a compaction, it finds the place by reading from the start.
+// Entries visits the entries after a position, and returns the last one's. A bare
+// Seq will do. It reads the earlier ones only if it has to go into the archives.
 func (s *Store[S]) Entries(after eventlog.Position, visit func(Entry) error) (eventlog.Position, error) {
 	last := after
 	each := func(record eventlog.Record) error {
@@ -49,6 +48,9 @@ func (s *Store[S]) Entries(after eventlog.Position, visit func(Entry) error) (ev
 	}
 	_, err := s.log.Read(after, each)
 	if errors.Is(err, eventlog.ErrStale) {
+		_, err = s.log.Read(s.log.Before(after.Seq), each)
+	}
+	if errors.Is(err, eventlog.ErrStale) { // compacted just now
 		_, err = s.log.Read(eventlog.Position{}, each)
 	}
 	if errors.Is(err, Stop) {

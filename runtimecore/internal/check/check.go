@@ -87,7 +87,7 @@ func Run(ctx context.Context, dir, command string, timeout time.Duration) (resul
 		DurationMS: time.Since(start).Milliseconds(),
 	}
 	if !result.Passed() {
-		digest = digestOf(ctx, dir, kept.bytes())
+		digest = digestOf(ctx, dir, kept.bytes(), result.ExitCode)
 	}
 	return result, digest, nil
 }

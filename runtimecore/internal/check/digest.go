@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -55,28 +56,35 @@ func (o *output) bytes() []byte {
 }
 
 // digestOf condenses output with sparkshell, or without it to its last lines.
-func digestOf(ctx context.Context, dir string, output []byte) string {
+func digestOf(ctx context.Context, dir string, output []byte, exitCode int) string {
 	if len(bytes.TrimSpace(output)) == 0 {
 		return ""
 	}
-	digest, err := condense(ctx, dir, output)
-	if err != nil || len(digest) == 0 {
+	digest := condense(ctx, dir, output, exitCode)
+	if len(digest) == 0 {
 		return tail(output)
 	}
 	masked, _ := redact.Text(string(digest))
 	return strings.TrimRight(masked, "\r\n")
 }
 
-func condense(ctx context.Context, dir string, output []byte) ([]byte, error) {
+// condense has sparkshell run a script that prints and ends as the check did, since
+// how a command ended decides what in its output matters. It returns nil on failure.
+func condense(ctx context.Context, dir string, output []byte, exitCode int) []byte {
 	program, err := findSparkshell()
 	if err != nil {
-		return nil, err
+		return nil
+	}
+	copyInput := "cat"
+	if runtime.GOOS == "windows" {
+		copyInput = "$input"
 	}
 	ctx, cancel := context.WithTimeout(ctx, sparkshellWithin)
 	defer cancel()
-	cmd := proc.GroupCommand(ctx, program, "--stdin")
+	cmd := proc.GroupCommand(ctx, program, "--shell", fmt.Sprintf("%s; exit %d", copyInput, exitCode))
 	cmd.Dir, cmd.Stdin = dir, bytes.NewReader(output)
-	return cmd.Output()
+	digest, _ := cmd.Output() // it exits with exitCode
+	return digest
 }
 
 func findSparkshell() (string, error) {

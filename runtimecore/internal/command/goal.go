@@ -128,7 +128,7 @@ func do(c *cli.Context, ledger goal.Ledger, command goal.Command) error {
 
 func printGoalLog(c *cli.Context, ledger goal.Ledger) error {
 	if !c.Args().Present() {
-		return printLog(c, ledger.Entries)
+		return printLog(c, ledger.Entries, nil)
 	}
 	state, _, err := ledger.Read()
 	if err != nil {
@@ -138,11 +138,11 @@ func printGoalLog(c *cli.Context, ledger goal.Ledger) error {
 	if err != nil {
 		return err
 	}
-	return printLog(c, func(visit func(store.Entry)) error {
-		return ledger.Entries(func(entry store.Entry) {
+	return printLog(c, func(after int64, visit func(store.Entry)) error {
+		return ledger.Entries(after, func(entry store.Entry) {
 			if goal.IDOf(entry.Event) == only.ID {
 				visit(entry)
 			}
 		})
-	})
+	}, nil)
 }

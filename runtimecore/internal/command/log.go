@@ -25,19 +25,21 @@ func logFlags() []cli.Flag {
 	}
 }
 
-// printLog lists the entries that read visits. On damage it lists those before
-// it, and then returns the error.
-func printLog(c *cli.Context, read func(visit func(store.Entry)) error) error {
+// printLog lists the entries that read visits. If that visits all, last may give the
+// number of the last one, and spare it those that are not shown. On damage printLog
+// lists the entries before it, and then returns the error.
+func printLog(c *cli.Context, read func(after int64, visit func(store.Entry)) error, last func() int64) error {
 	limit, after, fromStart := c.Int("limit"), c.Int64("after"), c.IsSet("after")
 	if limit < 0 || after < 0 {
 		return cliapp.Usagef("--limit and --after cannot be negative")
 	}
-	var shown []store.Entry
 	total := 0
-	readErr := read(func(entry store.Entry) {
-		if entry.Seq <= after {
-			return
-		}
+	if last != nil && !fromStart && limit > 0 {
+		after = max(0, last()-int64(limit))
+		total = int(after)
+	}
+	var shown []store.Entry
+	readErr := read(after, func(entry store.Entry) {
 		total++
 		if limit == 0 || len(shown) < limit {
 			shown = append(shown, entry)

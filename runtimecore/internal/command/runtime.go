@@ -44,7 +44,7 @@ func runtimeCommands() []*cli.Command {
 			Name: "log", Usage: "list the events, archived ones too",
 			Flags: append(logFlags(), stateDir, jsonFlag()),
 			Action: arguments(0, 0, inStateDir(func(c *cli.Context, dir statedir.Dir) error {
-				return printLog(c, dir.Entries)
+				return printLog(c, dir.Entries, dir.Last)
 			})),
 		},
 		{

@@ -7,24 +7,25 @@ import (
 	"time"
 
 	"omx/runtimecore/internal/journal"
+	"omx/shared/eventlog"
 	"omx/shared/safefile"
 )
 
 const upstreamPlan = "ultragoal/goals.json"
 
 type upstreamGoal struct {
-	ID                       string    `json:"id"`
-	Title                    string    `json:"title"`
-	Objective                string    `json:"objective"`
-	Status                   string    `json:"status"`
-	Attempt                  int       `json:"attempt"`
-	CreatedAt                time.Time `json:"createdAt"`
-	Evidence                 string    `json:"evidence"`
-	FailureReason            string    `json:"failureReason"`
-	BlockedReason            string    `json:"blockedReason"`
-	RequiredExternalDecision string    `json:"requiredExternalDecision"`
-	SteeringStatus           string    `json:"steeringStatus"`
-	SteeringRationale        string    `json:"steeringRationale"`
+	ID                       string `json:"id"`
+	Title                    string `json:"title"`
+	Objective                string `json:"objective"`
+	Status                   string `json:"status"`
+	Attempt                  int    `json:"attempt"`
+	CreatedAt                string `json:"createdAt"`
+	Evidence                 string `json:"evidence"`
+	FailureReason            string `json:"failureReason"`
+	BlockedReason            string `json:"blockedReason"`
+	RequiredExternalDecision string `json:"requiredExternalDecision"`
+	SteeringStatus           string `json:"steeringStatus"`
+	SteeringRationale        string `json:"steeringRationale"`
 }
 
 // importUpstream takes in the goals of upstream's plan, once. That file is the
@@ -36,7 +37,7 @@ func importUpstream(base *safefile.Dir, tx *transaction) error {
 	}
 	var file *struct {
 		Version   int            `json:"version"`
-		UpdatedAt time.Time      `json:"updatedAt"`
+		UpdatedAt string         `json:"updatedAt"`
 		Goals     []upstreamGoal `json:"goals"`
 	}
 	if err := journal.ReadUpstream(base, upstreamPlan, &file); err != nil || file == nil {
@@ -56,11 +57,16 @@ func importUpstream(base *safefile.Dir, tx *transaction) error {
 			imported.ID = newID(tx.State.plan.Get().Highest+1, goal.Title)
 		}
 		taken[numberOf(imported.ID)] = true
-		if err := tx.EmitAt(cmp.Or(goal.CreatedAt, tx.Now), imported); err != nil {
+		if err := tx.EmitAt(timeOr(goal.CreatedAt, tx.Now), imported); err != nil {
 			return err
 		}
 	}
-	return tx.EmitAt(cmp.Or(file.UpdatedAt, tx.Now), PlanImported{upstreamPlan})
+	return tx.EmitAt(timeOr(file.UpdatedAt, tx.Now), PlanImported{upstreamPlan})
+}
+
+func timeOr(text string, otherwise time.Time) time.Time {
+	at, _ := eventlog.ParseTime(text, time.UTC)
+	return cmp.Or(at, otherwise)
 }
 
 func (g upstreamGoal) event() (GoalImported, error) {

@@ -102,11 +102,22 @@ func (j Journal[S]) write(work func(*safefile.Dir, *store.Store[S]) error) error
 	return err
 }
 
-// Entries visits every entry, and then those of an import that is not recorded yet.
-func (j Journal[S]) Entries(visit func(store.Entry)) error {
+// Last returns the number of the last entry, or 0 if the log cannot be read.
+func (j Journal[S]) Last() (seq int64) {
+	_ = j.View(func(tx *store.Tx[S]) error {
+		seq = tx.Head.Seq + int64(len(tx.Emitted()))
+		return nil
+	})
+	return seq
+}
+
+// Entries visits the entries after record seq, those of an import that is not
+// recorded yet included.
+func (j Journal[S]) Entries(seq int64, visit func(store.Entry)) error {
 	return j.read(func(base *safefile.Dir, s *store.Store[S]) error {
-		last, err := s.Entries(eventlog.Position{}, func(entry store.Entry) error {
+		_, err := s.Entries(eventlog.Position{Seq: seq}, func(entry store.Entry) error {
 			visit(entry)
+			seq = entry.Seq
 			return nil
 		})
 		if err != nil {
@@ -114,13 +125,15 @@ func (j Journal[S]) Entries(visit func(store.Entry)) error {
 		}
 		var pending []store.Entry
 		err = s.View(j.afterImport(base, func(tx *store.Tx[S]) error {
-			if tx.Head.Seq == last.Seq {
+			if tx.Head.Seq <= seq {
 				pending = tx.Emitted()
 			}
 			return nil
 		}))
 		for _, entry := range pending {
-			visit(entry)
+			if entry.Seq > seq {
+				visit(entry)
+			}
 		}
 		return err
 	}, func(*store.Tx[S]) error { return nil })

@@ -4,9 +4,6 @@ import (
 	"errors"
 	"io/fs"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"omx/shared/fault"
 	"omx/shared/jsondoc"
 	"omx/shared/safefile"
@@ -22,10 +19,7 @@ func ReadUpstream(base *safefile.Dir, name string, value any) error {
 	} else if err != nil {
 		return err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		err = jsondoc.Unmarshal(data, value)
-	}
-	if err != nil {
+	if err := jsondoc.UnmarshalFile(data, value); err != nil {
 		return Unimportable(base, name, err)
 	}
 	return nil

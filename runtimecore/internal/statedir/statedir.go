@@ -61,7 +61,7 @@ func (d Dir) Snapshot(now time.Time) (snapshot engine.Snapshot, loss *store.Loss
 func (d Dir) SnapshotAt(seq int64, now time.Time) (engine.Snapshot, error) {
 	state := store.Scratch(d.Machine, now).State
 	var last store.Entry
-	err := d.Entries(func(entry store.Entry) {
+	err := d.Entries(0, func(entry store.Entry) {
 		if entry.Seq <= seq {
 			engine.Apply(state, entry.Event, entry.Time)
 			last = entry
