@@ -1,12 +1,14 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"omx/shared/codextest"
 	"omx/shared/jsondoc"
+	"omx/shared/testenv"
 )
 
 type traceSummary struct {
@@ -67,4 +69,36 @@ func TestTraceCountsWhatTheModelBilled(t *testing.T) {
 	}
 	wantAll(t, "the timeline", env.Run("omx", "trace", "timeline"), `"type":"compaction"`, `"type":"mode_start"`, `"tool":"mcp__omx_state__state_write"`)
 	wantAll(t, "the search", env.Run("omx", "trace", "search", "FIRST answer"), `"total":1`, live.Session)
+}
+
+func TestTraceShowsWhatTheOtherProductsRecorded(t *testing.T) {
+	env := testenv.New(t, binDir)
+	for _, command := range []string{
+		`notepad write-working the-password-is-swordfish`,
+		`notepad prune --days-old 0`,
+		`project-memory purge swordfish`,
+		`goal add --title Ship --check true`,
+		`goal complete G001`,
+		`runtime exec {"command":"QueueDispatch","request_id":"r1","target":"w1"} --compact`,
+		`runtime exec {"command":"CreateMailboxMessage","message_id":"m1","from_worker":"a","to_worker":"b","body":"hi"}`,
+		`runtime exec {"command":"SetWorkerState","worker":"w1","state":"starting"}`,
+		`runtime exec {"command":"AcquireAuthority","owner":"lead","lease_id":"l1","leased_until":"2999-01-01T00:00:00Z"}`,
+	} {
+		env.Run("omx", strings.Fields(command)...)
+	}
+	var reply struct {
+		Timeline []struct {
+			Stream string `json:"stream"`
+			Event  string `json:"event"`
+			Detail string `json:"detail"`
+		} `json:"timeline"`
+	}
+	if err := jsondoc.Unmarshal([]byte(env.Run("omx", "trace", "timeline", "--filter", "events")), &reply); err != nil {
+		t.Fatal(err)
+	}
+	const want = "[{memory prune } {memory purge } {goals GoalAdded G001-ship} {goals ChecksRan G001-ship} {goals GoalCompleted G001-ship} " +
+		"{runtime DispatchQueued r1} {runtime archive } {runtime MailboxMessageCreated m1} {runtime WorkerStateChanged w1} {runtime AuthorityAcquired lead}]"
+	if got := fmt.Sprint(reply.Timeline); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
 }

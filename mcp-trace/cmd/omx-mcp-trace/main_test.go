@@ -94,6 +94,15 @@ func TestOlderSubagentBelongsToItsParentsSession(t *testing.T) {
 	want(t, env.Run("omx-mcp-trace", "search", "first prompt", "--session-id", parent), "total", 1)
 }
 
+func TestASessionHasOnlyTheRootModesOfItsOwnTime(t *testing.T) {
+	env := testenv.New(t, binDir)
+	addRollouts(t, env, codeMode, env.Project)
+	for mode, start := range map[string]string{"before": "2026-12-01", "during": "2027-01-02T16:44:26Z", "after": "2027-01-03"} {
+		env.Write(".omx/state/"+mode+"-state.json", `{"active":true,"started_at":"`+start+`"}`)
+	}
+	want(t, env.Run("omx-mcp-trace", "summary", "--session-id", codeModeThread), "modes.@keys", `["during"]`)
+}
+
 func TestAFileInAnyShapeCountsOnce(t *testing.T) {
 	compressor, err := zstd.NewWriter(nil)
 	if err != nil {

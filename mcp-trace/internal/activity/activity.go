@@ -64,15 +64,8 @@ func (k Key) Time() time.Time { return time.UnixMilli(k.Millis).UTC() }
 
 // Millis reads an ISO 8601 time. One without a zone is taken for UTC.
 func Millis(text string) (int64, bool) {
-	if len(text) > 10 && text[10] == ' ' {
-		text = strings.Replace(text, " ", "T", 1)
-	}
-	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t.UnixMilli(), true
-		}
-	}
-	return 0, false
+	at, ok := eventlog.ParseTime(text, time.UTC)
+	return at.UnixMilli(), ok
 }
 
 // Entry is one thing that happened, at the time when it ended. Its texts are as

@@ -28,6 +28,9 @@ func Events(data *safefile.Dir, visit func(activity.Entry)) (err error) {
 	for _, stream := range streams {
 		source := activity.SourceOf(stream.file)
 		_, readErr := eventlog.Open(data, stream.file).Read(eventlog.Position{}, func(record eventlog.Record) error {
+			if record.Data == nil {
+				return nil // a purge has put a clean copy in its place
+			}
 			entry := activity.Entry{
 				Key:  activity.Key{Millis: record.Time.UnixMilli(), Source: source, Offset: record.Seq},
 				Type: activity.Event, Stream: stream.name, Event: record.Type,

@@ -20,6 +20,7 @@ import (
 type TurnLine struct {
 	TurnRef
 	text string
+	flat bool // see isFlat
 }
 
 // TurnRef is where a TurnLine can be read again.
@@ -45,8 +46,8 @@ func Turns(data *safefile.Dir, visit func(TurnLine)) (damaged int, err error) {
 		}
 		source := activity.SourceOf(name)
 		err = errors.Join(err, reader.Each(file, func(line jsonl.Line) bool {
-			turn := TurnLine{text: line.Text}
-			if millis, ok := activity.Millis(turn.field("timestamp")); ok && isWhole(line.Text) {
+			turn := TurnLine{text: line.Text, flat: isFlat(line.Text)}
+			if millis, ok := activity.Millis(turn.field("timestamp")); ok && (turn.flat || gjson.Valid(line.Text)) {
 				turn.TurnRef = TurnRef{activity.Key{Millis: millis, Source: source, Offset: line.Offset}, &name, len(line.Text)}
 				visit(turn)
 			} else {
@@ -58,13 +59,12 @@ func Turns(data *safefile.Dir, visit func(TurnLine)) (damaged int, err error) {
 	return damaged, err
 }
 
-// isWhole first tries a test that is far quicker than parsing, and that a line
-// fails if it was cut short or has another joined to it.
-func isWhole(line string) bool {
-	if strings.HasPrefix(line, `{"`) && strings.HasSuffix(line, `"}`) && !strings.HasSuffix(line, `\"}`) && !strings.Contains(line[1:], `{"`) {
-		return true
-	}
-	return strings.HasPrefix(line, "{") && gjson.Valid(line)
+// isFlat reports whether a line looks as upstream writes it: one compact object with
+// no brace inside. That is far quicker than parsing, and a line fails it if it was cut
+// short or has another joined to it.
+func isFlat(line string) bool {
+	return strings.HasPrefix(line, `{"`) && strings.HasSuffix(line, `"}`) && !strings.HasSuffix(line, `\"}`) &&
+		!strings.Contains(line[1:], "{")
 }
 
 // Thread returns the id of the Codex thread that took the turn.
@@ -90,7 +90,18 @@ func (l TurnLine) Entry() activity.Entry {
 	}
 }
 
-func (l TurnLine) field(name string) string { return gjson.Get(l.text, name).Str }
+// field cuts a string out of a flat line, where a name in quotes before a colon can
+// only be a key, and parses only if it has to.
+func (l TurnLine) field(name string) string {
+	before, rest, found := strings.Cut(l.text, name+`":"`)
+	if !l.flat || !found || !strings.HasSuffix(before, `,"`) && before != `{"` {
+		return gjson.Get(l.text, name).Str
+	}
+	if value, _, _ := strings.Cut(rest, `"`); !strings.Contains(value, `\`) {
+		return value
+	}
+	return gjson.Parse(l.text[len(l.text)-len(rest)-1:]).Str
+}
 
 // LoadTurns reads turns again.
 func LoadTurns(data *safefile.Dir, refs []TurnRef, visit func(activity.Entry)) error {
@@ -110,7 +121,7 @@ func LoadTurns(data *safefile.Dir, refs []TurnRef, visit func(activity.Entry)) e
 		if _, err := file.ReadAt(text, ref.Key.Offset); err != nil {
 			return err
 		}
-		visit(TurnLine{ref, string(text)}.Entry())
+		visit(TurnLine{TurnRef: ref, text: string(text)}.Entry())
 	}
 	return nil
 }

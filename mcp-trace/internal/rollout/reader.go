@@ -35,9 +35,9 @@ func (h Head) SessionID() string { return cmp.Or(h.Session, h.Parent, h.Thread) 
 
 // Contents is what reading a log found out besides its activity.
 type Contents struct {
-	Began   int64    // Unix milliseconds
-	Damaged int      // lines
-	Turns   []string // ids; older logs have none
+	Began, Ended int64    // Unix milliseconds
+	Damaged      int      // lines
+	Turns        []string // ids; older logs have none
 }
 
 // Head reads the start of a log. The fields that it needs stand before the long
@@ -121,7 +121,7 @@ func (r *Reader) Read(file File, head Head, sink activity.Sink, progress func(by
 	})
 	t.now.Offset++
 	t.dropTurn()
-	t.contents.Began = t.ancestry.began
+	t.contents.Began, t.contents.Ended = t.ancestry.began, t.now.Millis
 	return t.contents, err
 }
 

@@ -49,10 +49,10 @@ type scan struct {
 	data         *safefile.Dir // nil if the project has no .omx
 	stateSession string
 
-	mu      sync.Mutex
-	sources Sources
-	turns   map[string]map[string]bool // by thread, the turn ids in its rollout
-	began   int64                      // the time of the first activity in a rollout
+	mu           sync.Mutex
+	sources      Sources
+	turns        map[string]map[string]bool // by thread, the turn ids in its rollout
+	began, ended int64                      // the times of the first and the last line of the rollouts
 }
 
 func open(scope Scope) (*scan, error) {
@@ -175,6 +175,7 @@ func (s *scan) readRollout(reader *rollout.Reader, l log, sink activity.Sink, pr
 	if s.began == 0 || contents.Began < s.began {
 		s.began = contents.Began
 	}
+	s.ended = max(s.ended, contents.Ended)
 	s.turns[l.Thread] = make(map[string]bool, len(contents.Turns))
 	for _, id := range contents.Turns {
 		s.turns[l.Thread][id] = true
@@ -201,9 +202,10 @@ func (s *scan) readOmx(sink activity.Sink, turnLine func(omxlog.TurnLine)) (foun
 	if sink.Entry == nil {
 		return found
 	}
-	// What belongs to no session counts for one if it happened since that began.
+	// What belongs to no session counts for one if it happened while that ran.
 	shared := func(entry activity.Entry) {
-		if s.Session == "" || entry.Session != "" || entry.Key.Millis >= s.began {
+		during := entry.Key.Millis >= s.began && (s.OwnSession || entry.Key.Millis <= s.ended)
+		if s.Session == "" || entry.Session != "" || during {
 			found = found || entry.Session != ""
 			sink.Entry(entry)
 		}

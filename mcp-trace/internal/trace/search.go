@@ -56,7 +56,7 @@ func Search(ctx context.Context, scope Scope, query string, limit int, cursor st
 	hits := newest[Hit]{limit: min(limit, fitsBudget), before: before, keyOf: func(h *Hit) activity.Key { return h.key }}
 	look := func(text activity.Text) {
 		if body, at := match(text.Body, words); at >= 0 && hits.wants(text.Key) {
-			hits.add(Hit{text.Key, eventlog.FormatTime(text.Key.Time()), activity.Keep(text.Session), text.Kind, snippet(body, at)})
+			hits.add(Hit{key: text.Key, Session: activity.Keep(text.Session), Kind: text.Kind, Snippet: keepFrom(body, at)})
 		}
 	}
 	sources, err := s.run(ctx, collector{Sink: activity.Sink{Text: look}, turnLine: func(line omxlog.TurnLine) {
@@ -70,6 +70,9 @@ func Search(ctx context.Context, scope Scope, query string, limit int, cursor st
 	}
 	shown := hits.sorted()
 	slices.Reverse(shown)
+	for i, hit := range shown {
+		shown[i].Timestamp, shown[i].Snippet = eventlog.FormatTime(hit.key.Time()), page.Line(hit.Snippet, snippetBytes)
+	}
 	matches := &Matches{Total: hits.total, Hits: page.Fit(shown, page.ListBudget), Sources: sources}
 	if len(matches.Hits) < hits.older {
 		matches.Cursor = formatCursor(matches.Hits[len(matches.Hits)-1].key)
@@ -80,11 +83,14 @@ func Search(ctx context.Context, scope Scope, query string, limit int, cursor st
 // match returns the masked text and where the words are in it, or -1. A match
 // inside a secret does not count, or queries could spell the secret out.
 func match(text string, words []string) (masked string, at int) {
-	if find(text, words) < 0 {
+	if at = find(text, words); at < 0 {
 		return "", -1
 	}
-	masked, _ = redact.Text(text)
-	return masked, find(masked, words)
+	masked, secrets := redact.Text(text)
+	if secrets > 0 {
+		at = find(masked, words)
+	}
+	return masked, at
 }
 
 // find returns the position, in characters, of the words as a phrase or else of
@@ -103,13 +109,14 @@ func find(text string, words []string) int {
 	return utf8.RuneCountInString(lower[:at])
 }
 
-func snippet(text string, at int) string {
+// keepFrom copies a text from a little before the character at.
+func keepFrom(text string, at int) string {
 	if at <= snippetLead {
-		return page.Line(text, snippetBytes)
+		return activity.Keep(text)
 	}
 	for range at - snippetLead {
 		_, size := utf8.DecodeRuneInString(text)
 		text = text[size:]
 	}
-	return "…" + page.Line(text, snippetBytes)
+	return "…" + activity.Keep(strings.TrimSpace(text))
 }
