@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -34,6 +35,16 @@ func TestWaysToNameASymbol(t *testing.T) {
 			t.Errorf("%q: want %v", query, want)
 		}
 	}
+}
+
+func FuzzParseQuery(f *testing.F) {
+	f.Add("(*Server).Serve()", []byte("func (s *Server) Serve()"))
+	f.Add("A.#b", []byte("#b"))
+	f.Fuzz(func(t *testing.T, text string, content []byte) {
+		if q := ParseQuery(text); q.Name != "" && !q.mayOccurIn(append(content, q.Name...)) && utf8.Valid(content) && utf8.ValidString(text) {
+			t.Fatalf("%q is hidden from its own query", q.Name)
+		}
+	})
 }
 
 // BenchmarkGoTree has targets of 1 s for a first search and 150 ms for later ones.

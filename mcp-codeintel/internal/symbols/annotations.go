@@ -26,7 +26,7 @@ func withoutAnnotations(file *source.File) []byte {
 			continue
 		}
 		macroEnd := end + argumentsLength(code[end:])
-		if annotates(bytes.TrimRight(code[:start], blanks), bytes.TrimLeft(code[macroEnd:], blanks), macroEnd > end) {
+		if annotates(bytes.TrimRight(code[max(0, start-maxArguments):start], blanks), bytes.TrimLeft(code[macroEnd:], blanks), macroEnd > end) {
 			for i := start; i < macroEnd; i++ {
 				if text[i] != '\n' {
 					text[i], code[i] = ' ', ' '
