@@ -43,7 +43,11 @@ func TestMain(m *testing.M) {
 
 // enter gives this process a private environment.
 func enter(t *testing.T, env *testenv.Env) {
-	for _, name := range append(model.Variables(), "CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_SESSION_ID", "CODEX_THREAD_ID") {
+	for _, name := range []string{
+		model.BackendVar, "OMX_DEFAULT_SPARK_MODEL", "OMX_SPARK_MODEL", "OMX_DEFAULT_FRONTIER_MODEL",
+		"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_HOME", "CODEX_API_KEY", "XDG_CONFIG_HOME",
+		"CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_SESSION_ID", "CODEX_THREAD_ID",
+	} {
 		t.Setenv(name, "")
 	}
 	for _, variable := range env.Vars {

@@ -29,15 +29,6 @@ const BackendVar = "OMX_MODEL_BACKEND"
 // but there is no model to ask here.
 var ErrUnreachable = errors.New("no model can be reached")
 
-// Variables lists what this package reads from the environment, for a product
-// that Codex starts as an MCP server.
-func Variables() []string {
-	return []string{
-		BackendVar, "OMX_DEFAULT_SPARK_MODEL", "OMX_SPARK_MODEL", "OMX_DEFAULT_FRONTIER_MODEL",
-		"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_HOME", "CODEX_API_KEY", "XDG_CONFIG_HOME",
-	}
-}
-
 // Route is a backend that is ready to be asked.
 type Route struct {
 	Backend Backend

@@ -131,8 +131,13 @@ func answerQuestion(c *cli.Context, request ask.Request) (err error) {
 }
 
 func runGuarded(c *cli.Context, g *guard.Guard) error {
-	if c.Args().Present() {
+	if c.Args().Present() || strings.TrimSpace(c.String("run")) == "" {
 		return cliapp.Usagef("--run takes the whole command as one quoted word, as in --run 'rg -n TODO src'")
+	}
+	for _, option := range []string{"json", "prompt", "prompt-file"} {
+		if c.IsSet(option) {
+			return cliapp.Usagef("--%s does not work with --run", option)
+		}
 	}
 	ctx, stop := interruptible(c)
 	defer stop()

@@ -47,7 +47,10 @@ func question(c *cli.Context) (string, error) {
 func readText(r io.Reader) (string, error) {
 	decoded := transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	text, err := io.ReadAll(io.LimitReader(decoded, 2*ask.MaxQuestion))
-	return string(text), err
+	if err != nil {
+		return "", cliapp.Usagef("reading the question: %v", err)
+	}
+	return string(text), nil
 }
 
 func opensCommand(word string) bool { return word == "git" || word == "run" }
