@@ -70,7 +70,7 @@ func Grep(w io.Writer, log io.Reader, r Range, pattern *regexp.Regexp) error {
 	out := bufio.NewWriterSize(w, bufferSize)
 	matched := false
 	err := Scan(log, r, func(number int, raw []byte) error {
-		line := logline.Clean(string(bytes.TrimSuffix(raw, []byte{'\n'})))
+		line := strings.TrimPrefix(logline.Clean(strings.TrimSuffix(string(raw), "\n")), "\ufeff")
 		if !pattern.MatchString(line) {
 			return nil
 		}

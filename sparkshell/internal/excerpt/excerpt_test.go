@@ -46,10 +46,10 @@ func TestLinesAreCopiedExactly(t *testing.T) {
 	})
 }
 
-func TestGrepReadsPastLongLinesAndCRLF(t *testing.T) {
-	log := strings.Repeat("x", 3*bufferSize) + "\r\nthe end\r\n"
+func TestGrepReadsPastLongLinesBOMAndCRLF(t *testing.T) {
+	log := strings.Repeat("x", 3*bufferSize) + "\r\n\ufeffthe end\r\n"
 	var got strings.Builder
-	if err := Grep(&got, strings.NewReader(log), All(), regexp.MustCompile(`end$`)); got.String() != "2:the end\n" || err != nil {
+	if err := Grep(&got, strings.NewReader(log), All(), regexp.MustCompile(`^the end$`)); got.String() != "2:the end\n" || err != nil {
 		t.Errorf("got %q, %v", &got, err)
 	}
 }
