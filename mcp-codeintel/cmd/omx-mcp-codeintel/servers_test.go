@@ -38,7 +38,7 @@ func samples() []sample {
 		backend: "typescript", programs: []string{"tsc", "node"}, library: "web/shop.ts", user: "web/main.ts",
 		files: map[string]string{
 			"web/shop.ts": "/** Price is in cents. */\nexport function Price(count: number): number { return 1; }\n" +
-				"export interface Payer { pay(): void }\nexport class Card implements Payer { pay() {} }\n",
+				"export interface Payer {\n  pay(): void;\n}\nexport class Card implements Payer { pay() {} }\n",
 			"web/main.ts": "import * as shop from './shop';\n\nexport function main() {\n  return ['한글😀 Price', shop.Price(2)];\n}\n",
 		},
 		good: "count: number", bad: "count: string", implemented: "Payer.pay",
