@@ -2,6 +2,7 @@ package main
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -106,6 +107,7 @@ func TestPurgeByIDAndFromADamagedFile(t *testing.T) {
 func TestPurgeSaysWhatItDidNotDo(t *testing.T) {
 	env := withUpstreamFiles(t)
 	record(t, env, "goals/ledger.jsonl", "zzqq1234")
+	env.Write(".omx/goals/ledger.cache", "zzqq1234")
 	env.Write(".omx/team/worker/.git", "gitdir: elsewhere")
 	env.Write(".omx/team/worker/main.go", "zzqq1234")
 	for secret, message := range map[string]string{
@@ -121,5 +123,8 @@ func TestPurgeSaysWhatItDidNotDo(t *testing.T) {
 	}
 	if left := leaks(t, env); len(left) != 2 {
 		t.Errorf("a ledger or a checkout was edited; the text is left in %q", left)
+	}
+	if _, err := os.Stat(env.Path(".omx/goals/ledger.cache")); err == nil {
+		t.Error("a cache was left that differs from its ledger")
 	}
 }

@@ -57,6 +57,9 @@ func (s Secret) sweepFile(ctx context.Context, dir *safefile.Dir, name string, d
 	if !isHistory && isStream(dir, name) {
 		return false, fault.New(fault.NotAllowed, "it is a ledger that could not be replayed without that record; delete it if you can do without it")
 	}
+	if ledger, ok := strings.CutSuffix(name, ".cache"); ok && isStream(dir, ledger+".jsonl") {
+		return true, dir.Remove(name) // an edited one would be believed, and a missing one is rebuilt
+	}
 	return s.overwrite(dir, name, os.O_RDWR)
 }
 

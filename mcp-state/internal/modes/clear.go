@@ -3,6 +3,7 @@ package modes
 import (
 	"context"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -93,7 +94,11 @@ func (s *Store) recordClear(tx *eventlog.Tx, scope, source string, entry Entry) 
 		if err != nil {
 			return err
 		}
-		change.Unparsed = content
+		if utf8.Valid(content) {
+			change.Text = string(content)
+		} else {
+			change.Unparsed = content
+		}
 	}
 	_, err := tx.Append(eventlog.Event{Type: eventClear, Data: change})
 	return err

@@ -25,7 +25,9 @@ type Change struct {
 	Phase    string          `json:"phase,omitempty"`
 	Replaced *jsondoc.Object `json:"replaced,omitempty"` // the values that a write changed, as they were
 	State    *jsondoc.Object `json:"state,omitzero"`     // what a clear removed
-	Unparsed []byte          `json:"unparsed,omitempty"` // the same, if it was not JSON
+	// The same, if it was not JSON: as text, where a purge can find a secret, or else in base64.
+	Text     string `json:"text,omitempty"`
+	Unparsed []byte `json:"unparsed,omitempty"`
 }
 
 // Event is an entry of the history.
