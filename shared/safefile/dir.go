@@ -72,6 +72,9 @@ func (d *Dir) Path(name string) string {
 func (d *Dir) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
 	file, err := d.root.OpenFile(name, flag|syscall.O_NONBLOCK, perm)
 	if err != nil {
+		if target, linkErr := d.root.Readlink(name); linkErr == nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fault.New(fault.NotAllowed, "%s is a link to %s; replace it with a real file", d.Path(name), target)
+		}
 		return nil, d.explain("opening", name, err)
 	}
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {

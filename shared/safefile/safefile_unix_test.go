@@ -37,6 +37,10 @@ func TestLinksDoNotLeadOut(t *testing.T) {
 	if err := dir.Replace("link/new", nil, 0o644); err == nil {
 		t.Error("wrote through a link")
 	}
+	must(t, os.Symlink(filepath.Join(outside, "file"), dir.Path("file")))
+	if _, err := dir.Read("file", 100); fault.CodeOf(err) != fault.NotAllowed {
+		t.Errorf("reading a link: got %v", err)
+	}
 	if _, err := Create(dir.Path("link")); fault.CodeOf(err) != fault.NotAllowed {
 		t.Errorf("opening a link as the folder: got %v", err)
 	}
