@@ -54,7 +54,7 @@ func (s Scope) choose(logs []log) []log {
 	children := make(map[string][]log)
 	var chosen []log
 	for _, l := range logs {
-		inSession := s.Session == "" || l.Thread == s.Session || l.Head.Session == s.Session
+		inSession := s.Session == "" || l.Thread == s.Session || l.Session == s.Session
 		if inSession && (s.AllProjects || s.OwnSession || home.holds(l.Dir)) {
 			chosen = append(chosen, l)
 		} else if l.Parent != "" {
