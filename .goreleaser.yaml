@@ -52,11 +52,13 @@ builds:
         {{ if eq .Arch "arm64" }}aarch64{{ else }}x86_64{{ end }}-
         {{- if eq .Os "linux" }}linux-musl{{ else if eq .Os "darwin" }}macos{{ else }}windows-gnu{{ end }}{{ end }}
     # release/macos stands in for Apple's SDK. It lists the symbols that Go's standard library imports.
+    # zig finds no framework in a relative folder.
     ldflags:
       - *stamp
       - >-
         -linkmode external -extldflags '-s
-        {{- if eq .Os "linux" }} -static{{ else if eq .Os "darwin" }} -Lrelease/macos -Frelease/macos{{ end }}'
+        {{- if eq .Os "linux" }} -static{{ else if eq .Os "darwin" }}
+        {{- $sdk := abs "release/macos" }} -L{{ $sdk }} -F{{ $sdk }}{{ end }}'
 
 archives:
   - &archive
