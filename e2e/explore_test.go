@@ -15,7 +15,7 @@ func TestCodexExploresFromAReadOnlySandbox(t *testing.T) {
 		steps := []codextest.Step{
 			mode.Shell("omx explore 'where are passwords checked'"),
 			mode.Shell("omx explore --run 'grep -c Login auth.go'"),
-			mode.Tool("omx_explore", "explore", `{"prompt":"git log --oneline"}`),
+			mode.Tool("omx_explore", "explore", `{"prompt":"git diff --cached --stat"}`),
 			mode.Tool("omx_explore", "explore", `{"prompt":"where are passwords checked"}`),
 			codextest.Say("done"),
 		}
@@ -33,7 +33,7 @@ func TestCodexExploresFromAReadOnlySandbox(t *testing.T) {
 		})
 		env := installed(t, model)
 		env.Write("auth.go", loginSource)
-		env.Run("git", "commit", "-q", "--allow-empty", "-m", "Start the app")
+		env.Run("git", "add", "auth.go")
 		if output, err := env.Command("codex", "exec", "-m", string(mode), "-s", "read-only", "Go ahead.").CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, output)
 		}
@@ -44,7 +44,7 @@ func TestCodexExploresFromAReadOnlySandbox(t *testing.T) {
 		}
 		wantAll(t, "the shell's answer", outputs[0], "## Files", "auth.go:3-4", "This is a ranking")
 		wantAll(t, "the guarded command", outputs[1], "exited with code 0")
-		wantAll(t, "the routed command", outputs[2], "Start the app", `"backend":"sparkshell"`)
+		wantAll(t, "the routed command", outputs[2], "auth.go | 4", `"backend":"sparkshell"`)
 		wantAll(t, "the tool's answer", outputs[3], "I read it", `"backend":"codex"`)
 	})
 }

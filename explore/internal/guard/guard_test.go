@@ -29,6 +29,12 @@ const (
 	outsideText = "needle hidden-text [\n"
 )
 
+// TestMain sets defaults that the command line overrides: -rapid.seed=0 -rapid.checks=2000 looks further.
+func TestMain(m *testing.M) {
+	_, _ = goflag.Set("rapid.seed", "1"), goflag.Set("rapid.checks", "50")
+	m.Run()
+}
+
 // scratch is a repository with a file outside it, and links to that file.
 type scratch struct {
 	*Guard
@@ -154,7 +160,6 @@ func TestOrdinaryCommandsWork(t *testing.T) {
 
 func TestNoMixOfFlagsGetsPastTheTables(t *testing.T) {
 	s := newScratch(t)
-	_, _ = goflag.Set("rapid.seed", "1"), goflag.Set("rapid.checks", "50")
 	before, ran := s.snapshot(), 0
 	operands := []string{"needle", "f", ".", "src", "1", "link", "dirlink", "dirlink/", "../out", "../out/x", "--", "-L", "-R", "''", "=", "-follow"}
 	for _, program := range s.Programs() {
