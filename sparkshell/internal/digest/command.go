@@ -93,9 +93,17 @@ func describe(argv []string) command {
 			c.answer = entry.kind
 		}
 	}
+	if c.answer == answer.Commits && slices.ContainsFunc(argv, asksForChanges) {
+		c.answer = answer.Text
+	}
 	c.readsLog = c.answer == answer.Text && (isListed("tail journalctl dmesg", program) || subcommand == "logs" ||
 		program != "ls" && slices.ContainsFunc(argv[1:], func(arg string) bool { return has.Suffix(arg, ".log", ".out", ".err", ".log.gz") }))
 	return c
+}
+
+// asksForChanges knows the options of git log that a list of subjects would not answer.
+func asksForChanges(arg string) bool {
+	return arg == "-p" || arg == "-u" || has.Prefix(arg, "--patch", "--stat", "--numstat", "--name-", "-L")
 }
 
 // describeScript describes a shell script by its first command that does work.
@@ -104,10 +112,10 @@ func describeScript(script string) command {
 	first := command{name: "script", family: format.Shell}
 	count := 0
 	for _, words := range commandsOf(script) {
-		for len(words) > 0 && strings.Contains(words[0], "=") {
+		for len(words) > 0 && (strings.Contains(words[0], "=") || isListed("if then elif else while until do ! {", words[0])) {
 			words = words[1:]
 		}
-		if len(words) == 0 || isListed("cd export set source . true for do done if then fi", words[0]) {
+		if len(words) == 0 || isListed("cd export set source . true read test [ [[ for done fi }", words[0]) {
 			continue
 		}
 		if words[0] == "exit" || words[0] == "false" {
@@ -121,7 +129,7 @@ func describeScript(script string) command {
 		if count++; count == 1 {
 			first = c
 		} else if !isListed("head tail sort", words[0]) {
-			first.answer = answer.Text
+			first.name, first.answer = "script", answer.Text
 		}
 	}
 	return first

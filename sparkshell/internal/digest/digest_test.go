@@ -155,6 +155,7 @@ func TestAnswers(t *testing.T) {
 		{strings.Fields("grep -n x one.go"), numbered(900, "%d:x"), []string{"900 lines", "1:x", "900:x"}},
 		{strings.Fields("git -C repo diff"), diff, []string{"300 files changed, +600 -300", "f1.go (+2 -1)", "+newer"}},
 		{strings.Fields("git log --oneline"), numbered(900, "abc%d Fix fatal error"), []string{"900 lines", "abc1 Fix"}},
+		{strings.Fields("git log -p"), "commit 0123456789abcdef\n\n    Rename\n\n" + diff, []string{"Rename", "+newer"}},
 		{strings.Fields("find ."), numbered(600, "./a/%[1]d.go\n./b/%[1]d.go"), []string{"1200 paths in 2 folders", "./b/ (600)"}},
 		{[]string{"sh", "-c", "cd src && cat 'a|b.go' | head -900"}, numbered(900, "panic: %d"), []string{"900 lines", "panic: 1"}},
 	} {
@@ -163,6 +164,16 @@ func TestAnswers(t *testing.T) {
 		wantFacts(t, d, test.facts...)
 		if !rep.IsAnswer || len(d.Failures)+len(d.Warnings) > 0 {
 			t.Errorf("%q: is answer = %v:\n%s", test.argv, rep.IsAnswer, d.Text)
+		}
+	}
+}
+
+func TestWorkInALoopOrConditionIsNoAnswer(t *testing.T) {
+	output := numbered(500, "checked part %d") + "error: part 501 is torn\n" + numbered(500, "closed part %d")
+	for _, script := range []string{"for i in $(seq 3); do ./check; done", "echo start; if ./check; then echo fine; fi", "ls | while read f; do ./check; done"} {
+		rep := run{Argv: []string{"sh", "-c", script}, stdout: output, Exit: 1}.report()
+		if wantFacts(t, rep.Fit(defaultBudget, ""), "check failed", "part 501 is torn"); rep.IsAnswer {
+			t.Errorf("the output of %q is taken for an answer", script)
 		}
 	}
 }
