@@ -82,7 +82,7 @@ func TestSoak(t *testing.T) {
 // small disk that nothing else on the machine sees.
 func runInOwnMounts(t *testing.T) {
 	testenv.Require(t, "tmux")
-	disk, err := os.MkdirTemp("", "soak") // short, for tmux's socket
+	disk, err := os.MkdirTemp("", "soak") //nolint:usetesting // tmux's socket needs a short path
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -101,10 +101,7 @@ func (s *supervisor) check(ctx context.Context, member team.Member, script strin
 	err := cmd.Start()
 	if err == nil {
 		// The next supervisor runs the check again, and must not find this one still at it.
-		if lifeline := proc.NewLifeline(); lifeline != nil {
-			lifeline.Tie(cmd.Process.Pid)
-			defer lifeline.Release()
-		}
+		defer proc.Tie(cmd.Process)()
 		err = cmd.Wait()
 		_ = proc.KillGroup(cmd.Process) // whatever it left running
 	}

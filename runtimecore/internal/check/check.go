@@ -97,9 +97,6 @@ func runTied(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if lifeline := proc.NewLifeline(); lifeline != nil {
-		lifeline.Tie(cmd.Process.Pid)
-		defer lifeline.Release()
-	}
+	defer proc.Tie(cmd.Process)()
 	return cmd.Wait()
 }
