@@ -2,7 +2,6 @@ package memoryfile
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -10,20 +9,21 @@ import (
 	"omx/shared/jsondoc"
 )
 
-// Text returns the file as it is stored.
-func (f *File) Text() string {
-	if f.source != "" {
-		return f.source
-	}
+// Bytes returns the file as it is to be stored.
+func (f *File) Bytes() []byte {
 	if len(f.members) == 0 {
-		return "{}\n"
+		return []byte("{}\n")
 	}
-	parts := make([]string, 0, 3*len(f.members)+1)
+	size := len(f.tail)
 	for _, m := range f.members {
-		parts = append(parts, ",", m.lead, m.value)
+		size += 1 + len(m.lead) + len(m.value)
 	}
-	parts[0] = "{"
-	return strings.Join(append(parts, f.tail), "")
+	text := make([]byte, 0, size)
+	for _, m := range f.members {
+		text = append(append(append(text, ','), m.lead...), m.value...)
+	}
+	text[0] = '{'
+	return append(text, f.tail...)
 }
 
 // Entries returns all that the file holds, in its order.
@@ -51,7 +51,7 @@ func (f *File) Count(kind entry.Kind) int {
 
 // Compact returns the whole file as compact JSON. It is kept for the next page.
 func (f *File) Compact() string {
-	f.compactOnce.Do(func() { f.compact = compact(f.Text()) })
+	f.compactOnce.Do(func() { f.compact = compact(f.Bytes()) })
 	return f.compact
 }
 

@@ -26,7 +26,7 @@ func TestAnEditKeepsAPersonsLayout(t *testing.T) {
 		`"me"}`, "\"me\"},\n\t\t{\n\t\t\t\"category\": \"c\",\n\t\t\t\"content\": \"new\",\n\t\t\t\"timestamp\": \"now\"\n\t\t}",
 		"1.50", "1.50,\n\t\"a\": [\n\t\t1\n\t]",
 	).Replace(byHand)
-	if got := file.Text(); got != want {
+	if got := string(file.Bytes()); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	if got := file.Entries(); got[1].Text != "just text" || got[2].Text != "café" {
@@ -52,9 +52,9 @@ func TestEditsAgreeWithTheStoredText(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		stored, err := Parse([]byte(file.Text()))
+		stored, err := Parse(file.Bytes())
 		if err != nil || len(stored.Entries()) != len(file.Entries()) {
-			t.Fatalf("%v:\n%s", err, file.Text())
+			t.Fatalf("%v:\n%s", err, file.Bytes())
 		}
 		for i, e := range stored.Entries() {
 			if *e != *file.Entries()[i] {
@@ -75,8 +75,8 @@ func FuzzParse(f *testing.F) {
 		if err == nil {
 			file, _ = file.copy()
 		}
-		if err == nil && (reference != nil || !jsondoc.Equal([]byte(file.Text()), []byte(text))) {
-			t.Errorf("%q became %q (%v)", text, file.Text(), reference)
+		if err == nil && (reference != nil || !jsondoc.Equal(file.Bytes(), []byte(text))) {
+			t.Errorf("%q became %q (%v)", text, file.Bytes(), reference)
 		}
 	})
 }

@@ -22,7 +22,6 @@ import (
 type File struct {
 	members []member
 	tail    string // what follows the last value
-	source  string // the text that Parse was given, if it made this File
 
 	compactOnce sync.Once
 	compact     string
@@ -46,7 +45,6 @@ func Parse(data []byte) (*File, error) {
 		_, explained := jsondoc.Parse(data)
 		return nil, cmp.Or(explained, err)
 	}
-	file.source = s.text
 	return file, nil
 }
 
@@ -230,7 +228,8 @@ func plain(value string) string {
 	return compact(value)
 }
 
-func compact(value string) string {
+// compact may overwrite a value that it is given as bytes.
+func compact[T string | []byte](value T) string {
 	text := jsontext.Value(value)
 	_ = text.Compact() // it was read as valid
 	return string(text)

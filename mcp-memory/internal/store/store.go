@@ -169,7 +169,7 @@ func (s *Store) commit(tx *eventlog.Tx, c change) (event int64, err error) {
 	var text []byte
 	switch {
 	case c.memory != nil:
-		name, text = memoryName, []byte(c.memory.Text())
+		name, text = memoryName, c.memory.Bytes()
 		s.cache.memory.Keep(text, c.memory)
 	case c.pad != nil:
 		name, text = notepadName, []byte(c.pad.Text())
