@@ -123,10 +123,14 @@ type goalVerification struct {
 
 func verifyGoals(c *cli.Context, ledger goal.Ledger) error {
 	tx, report, err := ledger.Verify()
+	tree := ledger.Tree(c.Context)
 	var failed []failedCheck
 	if err == nil && c.Bool("rerun") {
-		if failed, err = rerun(c, ledger, tx.State); err != nil {
+		var hashed string
+		if failed, hashed, err = rerun(c, ledger, tx.State); err != nil {
 			return err
+		} else if hashed != "" {
+			tree = func() (string, error) { return hashed, nil }
 		}
 		tx, report, err = ledger.Verify()
 	}
@@ -146,7 +150,6 @@ func verifyGoals(c *cli.Context, ledger goal.Ledger) error {
 	if err != nil {
 		return err
 	}
-	tree := ledger.Tree(c.Context)
 	var doubted []string
 	for _, g := range claimed {
 		claim, err := goal.ClaimOf(g, tree)
@@ -204,18 +207,23 @@ func claimedGoals(c *cli.Context, state *goal.State) ([]goal.Goal, error) {
 	return []goal.Goal{named}, err
 }
 
-func rerun(c *cli.Context, ledger goal.Ledger, state *goal.State) ([]failedCheck, error) {
+// rerun also returns the tree's hash after the checks, if there were any.
+func rerun(c *cli.Context, ledger goal.Ledger, state *goal.State) (failed []failedCheck, tree string, err error) {
 	goals, err := claimedGoals(c, state)
 	goals = slices.DeleteFunc(goals, func(g goal.Goal) bool { return len(g.Checks) == 0 })
 	if err != nil || len(goals) == 0 {
-		return nil, err
+		return nil, "", err
 	}
 	if !codex.IsCaller() && !c.Bool("yes") {
 		if err := confirm(ledger.Root, goals); err != nil {
-			return nil, err
+			return nil, "", err
 		}
 	}
-	return withRunner(c, func(ctx context.Context, runner goal.Runner) error { return ledger.Rerun(ctx, goals, runner) })
+	failed, err = withRunner(c, func(ctx context.Context, runner goal.Runner) (err error) {
+		tree, err = ledger.Rerun(ctx, goals, runner)
+		return err
+	})
+	return failed, tree, err
 }
 
 // confirm lists the commands in full, and asks the person at the terminal.

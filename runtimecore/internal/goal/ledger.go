@@ -101,29 +101,30 @@ func (l Ledger) Complete(ctx context.Context, finish Finish, runner Runner) (Goa
 
 // Rerun runs the checks of complete goals again, exactly as given, and records
 // each run. Goals with the same checks share one run while the tree is unchanged.
-func (l Ledger) Rerun(ctx context.Context, goals []Goal, runner Runner) error {
+// It returns the hash of the tree as the last check left it.
+func (l Ledger) Rerun(ctx context.Context, goals []Goal, runner Runner) (tree string, err error) {
 	for _, goal := range goals {
 		if err := check.Allowed(ctx, l.Root, goal.Checks); err != nil {
-			return err
+			return "", err
 		}
 	}
 	if err := l.Update(ctx, func(*transaction) error { return nil }); err != nil {
-		return err
+		return "", err
 	}
 	checks, err := l.newSeries(ctx, runner)
 	if err != nil {
-		return err
+		return "", err
 	}
 	for _, goal := range goals {
 		run, err := checks.run(ctx, goal)
 		if err != nil {
-			return err
+			return "", err
 		}
 		if _, err := l.Do(ctx, rerun{goal.ID, *run}); err != nil {
-			return err
+			return "", err
 		}
 	}
-	return nil
+	return checks.tree.Hash, nil
 }
 
 // series runs the checks of one goal after another, and follows the tree.
