@@ -62,7 +62,7 @@ func (tx *Tx) Archive() (Position, error) {
 
 // scanArchives visits the records that came before those of the live file, and
 // returns the position from which to scan that.
-func (l *Log) scanArchives(live *os.File, visit func(Record, []byte) error) (Position, error) {
+func (l *Log) scanArchives(live *os.File, visit func(Record) error) (Position, error) {
 	archives, err := l.archivesBefore(live)
 	if err != nil {
 		return Position{}, err

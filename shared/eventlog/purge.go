@@ -50,7 +50,13 @@ func (tx *Tx) Purge(match func(Record) bool) (Purged, error) {
 
 func (tx *Tx) copyWithout(out io.Writer, file *os.File, match func(Record) bool) (Purged, error) {
 	var purged Purged
-	head, err := tx.scan(file, Position{}, func(record Record, line []byte) error {
+	var copied int64
+	head, err := tx.scan(file, Position{}, func(record Record) error {
+		line := make([]byte, record.Offset-copied)
+		if _, err := file.ReadAt(line, copied); err != nil {
+			return err
+		}
+		copied = record.Offset
 		if record.Data != nil && record.Type != PurgeType && match(record) {
 			purged.Records = append(purged.Records, record.Seq)
 			header, _, _ := bytes.Cut(line, []byte(`,"salt":"`))

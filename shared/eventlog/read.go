@@ -62,15 +62,14 @@ func (l *Log) Read(from Position, visit func(Record) error) (Position, error) {
 		return from, err
 	}
 	defer file.Close()
-	each := func(record Record, _ []byte) error { return visit(record) }
 	if from.Seq == 0 {
-		if from, err = l.scanArchives(file, each); err != nil {
+		if from, err = l.scanArchives(file, visit); err != nil {
 			return from, err
 		}
 	} else if !endsAt(file, from) {
 		return from, ErrStale
 	}
-	return l.scan(file, from, each)
+	return l.scan(file, from, visit)
 }
 
 // Before returns a position from which a Read soon comes to record seq. It bisects
@@ -108,15 +107,9 @@ func endsAt(file *os.File, at Position) bool {
 	return err == nil && record.Hash == at.Hash
 }
 
-// heldRecord is a record that waits for the end of its group.
-type heldRecord struct {
-	Record
-	line []byte
-}
-
 // scan visits the records of one file from the offset of at, which is trusted.
-func (l *Log) scan(file *os.File, at Position, visit func(Record, []byte) error) (Position, error) {
-	var group []*heldRecord
+func (l *Log) scan(file *os.File, at Position, visit func(Record) error) (Position, error) {
+	var group []*Record // those that wait for the end of their group
 	last := at
 	lines := linesFrom(file, at.Offset)
 	for offset := at.Offset; lines.Scan(); {
@@ -139,17 +132,17 @@ func (l *Log) scan(file *os.File, at Position, visit func(Record, []byte) error)
 		last = record.Position
 		if record.more {
 			record.Data = bytes.Clone(record.Data)
-			group = append(group, &heldRecord{record, bytes.Clone(line)})
+			group = append(group, new(record))
 			continue
 		}
 		for _, held := range group {
-			if err := visit(held.Record, held.line); err != nil {
+			if err := visit(*held); err != nil {
 				return at, err
 			}
 			at = held.Position
 		}
 		group = nil
-		if err := visit(record, line); err != nil {
+		if err := visit(record); err != nil {
 			return at, err
 		}
 		at = record.Position
