@@ -22,7 +22,9 @@ func BenchmarkServerStart(b *testing.B) {
 		}
 		b.Run(s.name, func(b *testing.B) { startServer(b, s.newRig(b, 0), s.binary, s.serverArgs...) })
 		if peer := os.Getenv(peerVar); peer != "" && s.peerServer != "" {
-			b.Run(s.name+" upstream", func(b *testing.B) { startServer(b, s.newRig(b, 0), "node", filepath.Join(peer, "dist/mcp", s.peerServer)) })
+			b.Run(s.name+" upstream", func(b *testing.B) {
+				startServer(b, s.newRig(b, 0), "node", filepath.Join(peer, "dist/mcp", s.peerServer))
+			})
 		}
 	}
 }

@@ -11,13 +11,10 @@ func explore() Product {
 			Name:           "omx_explore",
 			Args:           []string{"--mcp"},
 			StartupTimeout: 5,
-			EnvVars: serverVars(
+			EnvVars: modelVars(
 				"OMX_EXPLORE_SERVER_DISABLE_AUTO_START", "OMX_EXPLORE_ACTIVE", "OMX_EXPLORE_BACKEND", "OMX_EXPLORE_ROOT",
 				"OMX_EXPLORE_CODEX_BIN", "OMX_EXPLORE_CODEX_TIMEOUT_MS", "OMX_SPARKSHELL_BIN",
 				"OMX_MODEL_BACKEND", "OMX_DEFAULT_SPARK_MODEL", "OMX_SPARK_MODEL", "OMX_DEFAULT_FRONTIER_MODEL",
-				"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_HOME", "CODEX_API_KEY", "XDG_CONFIG_HOME",
-				// Behind a proxy, the model cannot be reached without these.
-				"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE", "CODEX_CA_CERTIFICATE",
 			),
 		},
 		Programs: []Program{{Name: "rg", Purpose: "for a model's searches, which otherwise use grep", Install: "install ripgrep", Optional: true}},

@@ -57,6 +57,13 @@ func serverVars(own ...string) []string {
 	return append([]string{"OMX_MCP_WORKDIR_ROOTS", "OMX_MCP_SERVER_DISABLE_AUTO_START"}, own...)
 }
 
+// modelVars is serverVars for a server that has to reach a model, also behind a proxy.
+func modelVars(own ...string) []string {
+	return append(serverVars(own...),
+		"CODEX_HOME", "XDG_CONFIG_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL", "SSL_CERT_FILE", "CODEX_CA_CERTIFICATE",
+		"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
+}
+
 // Package returns the product's main package, relative to the root of a checkout.
 func (p Product) Package() string {
 	return "./" + p.Module + "/cmd/" + p.Binary

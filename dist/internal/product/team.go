@@ -12,10 +12,8 @@ func team() Product {
 			Name:           "omx_team_run",
 			StartupTimeout: 5,
 			// Workers inherit the server's variables, so it needs those by which agents log in.
-			EnvVars: serverVars("OMX_TEAM_SERVER_DISABLE_AUTO_START", "OMX_TEAM_WORKER",
-				"TMUX", "TMUX_TMPDIR", "CODEX_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
-				"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "SSL_CERT_FILE",
-				"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
+			EnvVars: modelVars("OMX_TEAM_SERVER_DISABLE_AUTO_START", "OMX_TEAM_WORKER",
+				"TMUX", "TMUX_TMPDIR", "XDG_STATE_HOME", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"),
 		},
 		Programs: []Program{
 			{Name: "tmux", Purpose: "to run a team's workers", Install: "install tmux 3.2 or later with your package manager", Optional: true},
