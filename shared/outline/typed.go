@@ -28,7 +28,8 @@ func matchC(c cursor, at place) found {
 		}
 		return found{}
 	case "extern":
-		if c.take(`"`) && c.take(`"`) && (c.peek() == '{' || c.peek() == 0) {
+		opened := c.take(`"`) // the text between the quotes has been blanked
+		if opened && c.take(`"`) && (c.peek() == '{' || c.peek() == 0) {
 			return found{kind: Module}
 		}
 	case "using":
