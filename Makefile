@@ -14,8 +14,9 @@ endef
 build:
 	$(call build-into,bin)
 
+# Go's test cache does not see into the binaries that tests build and run.
 test:
-	go test work
+	go test -count=1 work
 
 lint:
 	PATH="$$(.ci/tools):$$PATH" && for module in */go.mod; do (cd "$${module%/*}" && golangci-lint run --build-tags release ./...) || exit; done
