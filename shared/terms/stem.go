@@ -13,7 +13,7 @@ const longestStemmed = 40
 // Stem returns the term of one word: lower case, and without its English ending.
 func Stem(word string) string {
 	word = strings.ToLower(word)
-	if len(word) < 3 || len(word) > longestStemmed || word[0] < 'a' || word[0] > 'z' {
+	if len(word) < 3 || len(word) > longestStemmed || word[0] < 'a' || word[0] > 'z' || word[len(word)-1] <= '9' {
 		return word
 	}
 	env := snowballstem.NewEnv(word)

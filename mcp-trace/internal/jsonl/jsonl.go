@@ -21,8 +21,9 @@ type Line struct {
 
 // Reader holds buffers that serve one file after another.
 type Reader struct {
-	in   *bufio.Reader
-	long []byte
+	in      *bufio.Reader
+	long    []byte
+	batches [2]batch
 }
 
 // Each gives visit every line that is not blank, until visit returns false.

@@ -109,14 +109,13 @@ func headOf(line string) Head {
 func (r *Reader) Read(file File, head Head, sink activity.Sink, progress func(bytes int) bool) (Contents, error) {
 	t := &thread{head: head, sink: sink, now: activity.Key{Source: activity.SourceOf(file.Name)}}
 	err := r.open(file, func(in io.Reader) error {
-		return r.lines.Each(in, func(line jsonl.Line) bool {
+		return r.lines.Objects(in, progress, func(line jsonl.Line) {
 			t.now.Offset = line.Offset
-			if strings.HasPrefix(line.Text, "{") && gjson.Valid(line.Text) {
+			if line.Text != "" {
 				t.read(envelopeOf(line.Text))
 			} else {
 				t.contents.Damaged++
 			}
-			return progress(len(line.Text))
 		})
 	})
 	t.now.Offset++
