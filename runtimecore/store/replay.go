@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"omx/runtimecore/table"
 	"omx/shared/eventlog"
@@ -115,18 +117,14 @@ func (s *Store[S]) replay(source table.Source, from eventlog.Position, visit fun
 	checkpoint := s.loadCheckpoint()
 	tx := newTx(s.machine, s.types, source, s.options.Now())
 	tx.Head = from
-	_, err := s.log.Read(from, func(record eventlog.Record) error {
-		if record.Seq == checkpoint.Seq && record.Hash != checkpoint.Hash {
-			return s.checkpointError(record.Seq, errors.New("it is not the record that was written there"))
+	err := s.readAhead(from, func(entry Entry) error {
+		if entry.Seq == checkpoint.Seq && entry.Hash != checkpoint.Hash {
+			return s.checkpointError(entry.Seq, errors.New("it is not the record that was written there"))
 		}
-		entry, err := s.entryOf(record)
-		if err != nil {
-			return err
-		}
-		if record.Type != lossType && record.Type != eventlog.ArchiveType {
+		if entry.Type != lossType && entry.Type != eventlog.ArchiveType {
 			s.machine.Apply(tx.State, entry.Event, entry.Time)
 		}
-		tx.Head = record.Position
+		tx.Head = entry.Position
 		if visit == nil {
 			return nil
 		}
@@ -137,6 +135,44 @@ func (s *Store[S]) replay(source table.Source, from eventlog.Position, visit fun
 	}
 	tx.Now = asLogged(s.options.Now()) // a long replay must not make an expired lease look live
 	return tx, err
+}
+
+// readAhead visits the entries after from, while another goroutine checks and
+// decodes the next ones. Damage is reported after the entries before it.
+func (s *Store[S]) readAhead(from eventlog.Position, visit func(Entry) error) error {
+	const batchSize = 256
+	var readErr error
+	var stopped atomic.Bool
+	batches := make(chan []Entry, 4)
+	go func() {
+		defer close(batches)
+		var batch []Entry
+		_, readErr = s.log.Read(from, func(record eventlog.Record) error {
+			entry, err := s.entryOf(record)
+			if err != nil || stopped.Load() {
+				return cmp.Or(err, Stop)
+			}
+			if batch = append(batch, entry); len(batch) == batchSize {
+				batches <- batch
+				batch = make([]Entry, 0, batchSize)
+			}
+			return nil
+		})
+		batches <- batch
+	}()
+	defer func() {
+		stopped.Store(true)
+		for range batches { // until the reader has let go of the file
+		}
+	}()
+	for batch := range batches {
+		for _, entry := range batch {
+			if err := visit(entry); err != nil {
+				return err
+			}
+		}
+	}
+	return readErr
 }
 
 func (s *Store[S]) entryOf(record eventlog.Record) (Entry, error) {

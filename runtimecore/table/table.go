@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"omx/shared/jsondoc"
 )
 
@@ -149,19 +151,29 @@ func (m *Map[V]) keys(prefix string) []string {
 	return slices.Compact(keys)
 }
 
+// appendChanges encodes on all cores, since verifying a log encodes its whole state.
 func (m *Map[V]) appendChanges(rows []Row) ([]Row, error) {
+	const rowsPerTask = 4096
+	first := len(rows)
 	rows = slices.Grow(rows, len(m.changed))
 	for _, key := range slices.Sorted(maps.Keys(m.changed)) {
-		row := Row{Key: m.prefix + key}
-		if value := m.changed[key]; value != nil {
-			var err error
-			if row.Value, err = jsondoc.Marshal(value); err != nil {
-				return nil, fmt.Errorf("encoding the row %s: %w", row.Key, err)
-			}
-		}
-		rows = append(rows, row)
+		rows = append(rows, Row{Key: key})
 	}
-	return rows, nil
+	var tasks errgroup.Group
+	for part := range slices.Chunk(rows[first:], rowsPerTask) {
+		tasks.Go(func() (err error) {
+			for i, row := range part {
+				part[i].Key = m.prefix + row.Key
+				if value := m.changed[row.Key]; value != nil {
+					if part[i].Value, err = jsondoc.Marshal(value); err != nil {
+						return fmt.Errorf("encoding the row %s: %w", part[i].Key, err)
+					}
+				}
+			}
+			return nil
+		})
+	}
+	return rows, tasks.Wait()
 }
 
 // Cell is a table with one row, such as a set of counters.

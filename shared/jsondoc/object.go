@@ -5,6 +5,7 @@ package jsondoc
 import (
 	"bytes"
 	"iter"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,9 +28,9 @@ type member struct {
 
 // verbatim accepts lone surrogates, which JavaScript writes when it cuts a
 // string, and passes every string on as it was spelled.
-func verbatim() jsontext.Options {
+var verbatim = sync.OnceValue(func() jsontext.Options {
 	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
-}
+})
 
 // Marshal encodes a value as compact JSON, with map keys in a fixed order.
 func Marshal(value any) ([]byte, error) {
