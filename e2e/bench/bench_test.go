@@ -91,7 +91,9 @@ func (s suite) measure(b *testing.B, size int) (rows [][]string) {
 		if peer := os.Getenv(peerVar); op.peer && peer != "" {
 			peerMCP = theirs.timeTool(op, "node", filepath.Join(peer, "dist/mcp", s.peerServer))
 			if i == 0 || size == s.sizes[0] { // it costs Node's start-up more than its MCP call
-				peerOmx = theirs.timeCommand(op, "node", append([]string{filepath.Join(peer, "dist/cli/omx.js")}, op.words()...))
+				words := op.words()
+				words[1] = op.tool
+				peerOmx = theirs.timeCommand(op, "node", append([]string{filepath.Join(peer, "dist/cli/omx.js")}, words...))
 			}
 		}
 		rows = append(rows, []string{
@@ -105,8 +107,8 @@ func (op operation) name() string {
 	if op.tool != "" {
 		return op.tool
 	}
-	name, _, _ := strings.Cut(op.command, " {")
-	return name
+	words := strings.Fields(op.command)
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, "{=") }), " ")
 }
 
 func (op operation) words() []string {

@@ -59,7 +59,7 @@ func suites() []suite {
 				{command: "goal status"},
 				{command: "goal verify"},
 				{command: "goal verify --rerun --yes"},
-				{command: "goal add --check true --title {n}"},
+				{command: "goal add --check=true --title={n}"},
 				{command: "goal complete {id}", before: "goal add --json --check true --title {n}"},
 				{command: "goal log"},
 			},
