@@ -40,7 +40,7 @@ soak:
 FUZZTIME ?= 2m
 fuzz:
 	git grep '^func Fuzz' '*_test.go' | sed -E 's|^(.*)/[^/]*:func (Fuzz[[:alnum:]_]*).*|\1 \2|' | while read -r dir name; do \
-	go test "./$$dir" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; done
+	go test "./$$dir" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s || exit; done
 
 # Builds the last commit for every platform, into .release.
 release-snapshot:
