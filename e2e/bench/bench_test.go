@@ -92,7 +92,9 @@ func (s suite) measure(b *testing.B, size int) (rows [][]string) {
 			peerMCP = theirs.timeTool(op, "node", filepath.Join(peer, "dist/mcp", s.peerServer))
 			if i == 0 || size == s.sizes[0] { // it costs Node's start-up more than its MCP call
 				words := op.words()
-				words[1] = op.tool
+				if words[0] != "state" { // upstream's other commands are named as their tools
+					words[1] = op.tool
+				}
 				peerOmx = theirs.timeCommand(op, "node", append([]string{filepath.Join(peer, "dist/cli/omx.js")}, words...))
 			}
 		}

@@ -106,6 +106,7 @@ func copySource(b *testing.B, env *testenv.Env, size int) {
 	}
 	env.Write("go.mod", "module sample\n\ngo 1.26\n")
 	env.Link("go", "gopls", "ast-grep")
+	env.Write(filepath.Join(env.Bin, "sg"), "#!/bin/sh\nexec ast-grep \"$@\"\n") // upstream looks for this name first
 	env.Vars = append(env.Vars, "GOCACHE="+cache, "GOPROXY=off", "GOTOOLCHAIN=local")
 }
 

@@ -78,8 +78,8 @@ func suites() []suite {
 				{tool: "lsp_diagnostics", input: `{` + file + `}`},
 				{tool: "lsp_diagnostics_directory", input: `{"directory":"{dir}/list"}`},
 				{tool: "lsp_servers", command: "code-intel servers", input: `{}`},
-				{tool: "ast_grep_search", command: "code-intel search", input: `{` + grep + `}`},
-				{tool: "ast_grep_replace", command: "code-intel replace", input: `{` + grep + `,"replacement":"fmt.Errorf($A)"}`},
+				{tool: "ast_grep_search", command: "code-intel search", input: `{` + grep + `}`, peer: true},
+				{tool: "ast_grep_replace", command: "code-intel replace", input: `{` + grep + `,"replacement":"fmt.Errorf($A)"}`, peer: true},
 			},
 		},
 		{
