@@ -53,6 +53,9 @@ func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source
 			doubt = w.Show(uses.File.Path) + " has this name, and " + trouble
 		}
 	}
+	if header, ok := s.misreadHeader(found); ok && doubt == "" {
+		doubt = w.Show(header) + " has this name, and may be C or C++; give " + s.Spec.Name + " a compile_commands.json"
+	}
 	s.mentioned[word] = doubt
 	return doubt, nil
 }

@@ -28,6 +28,7 @@ type document struct {
 	sentAt  time.Time
 	epoch   int // the server's, when the text was sent
 	lastUse int
+	isC     bool // of a header whose language we had to guess
 }
 
 type documentID struct {
@@ -136,6 +137,11 @@ func (s *Server) open(ctx context.Context, file *source.File) (*document, error)
 	// The clock makes a version that no earlier opening of the file has had.
 	d = &document{text: file.Text, version: s.clock, sentAt: time.Now(), epoch: s.epoch, lastUse: s.clock}
 	s.documents[file.Path] = d
+	if s.guessesLanguage(file.Path) {
+		if err := s.declareLanguage(ctx, file.Path, d); err != nil {
+			return nil, err
+		}
+	}
 	var params struct {
 		Document struct {
 			documentID
