@@ -12,32 +12,26 @@ import (
 	"testing"
 
 	"omx/shared/fault"
+	"omx/shared/testenv"
 )
-
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func openTemp(t *testing.T) *Dir {
 	dir, err := Open(t.TempDir())
-	must(t, err)
+	testenv.Must(t, err)
 	t.Cleanup(func() { dir.Close() })
 	return dir
 }
 
 func TestLinksDoNotLeadOut(t *testing.T) {
 	dir, outside := openTemp(t), t.TempDir()
-	must(t, os.WriteFile(filepath.Join(outside, "file"), []byte("theirs"), 0o644), os.Symlink(outside, dir.Path("link")))
+	testenv.Must(t, os.WriteFile(filepath.Join(outside, "file"), []byte("theirs"), 0o644), os.Symlink(outside, dir.Path("link")))
 	if _, err := dir.Read("link/file", 100); err == nil {
 		t.Error("read through a link")
 	}
 	if err := dir.Replace("link/new", nil, 0o644); err == nil {
 		t.Error("wrote through a link")
 	}
-	must(t, os.Symlink(filepath.Join(outside, "file"), dir.Path("file")))
+	testenv.Must(t, os.Symlink(filepath.Join(outside, "file"), dir.Path("file")))
 	if _, err := dir.Read("file", 100); fault.CodeOf(err) != fault.NotAllowed {
 		t.Errorf("reading a link: got %v", err)
 	}
@@ -48,7 +42,7 @@ func TestLinksDoNotLeadOut(t *testing.T) {
 
 func TestReadRefusesPipesAndLargeFiles(t *testing.T) {
 	dir := openTemp(t)
-	must(t, syscall.Mkfifo(dir.Path("pipe"), 0o600), dir.Replace("large", make([]byte, 11), 0o644))
+	testenv.Must(t, syscall.Mkfifo(dir.Path("pipe"), 0o600), dir.Replace("large", make([]byte, 11), 0o644))
 	for name, want := range map[string]fault.Code{"pipe": fault.Damaged, "large": fault.TooLarge} {
 		if _, err := dir.Read(name, 10); fault.CodeOf(err) != want {
 			t.Errorf("%s: got %v, want %s", name, err, want)
@@ -58,7 +52,7 @@ func TestReadRefusesPipesAndLargeFiles(t *testing.T) {
 
 func TestReplaceIsWholeOrNothingAndKeepsTheMode(t *testing.T) {
 	dir := openTemp(t)
-	must(t, dir.Replace("a/file", []byte("one"), 0o600), dir.Replace("a/file", []byte("two"), 0o644))
+	testenv.Must(t, dir.Replace("a/file", []byte("one"), 0o600), dir.Replace("a/file", []byte("two"), 0o644))
 	err := dir.ReplaceWith("a/file", 0o644, func(w io.Writer) error {
 		_, _ = w.Write([]byte("half"))
 		return syscall.ENOSPC
@@ -66,7 +60,7 @@ func TestReplaceIsWholeOrNothingAndKeepsTheMode(t *testing.T) {
 	content, readErr := dir.Read("a/file", 100)
 	entries, listErr := dir.List("a")
 	info, statErr := os.Stat(dir.Path("a/file"))
-	must(t, readErr, listErr, statErr)
+	testenv.Must(t, readErr, listErr, statErr)
 	if !errors.Is(err, syscall.ENOSPC) || string(content) != "two" || len(entries) != 1 || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, content %q, %d files, mode %v", err, content, len(entries), info.Mode())
 	}
@@ -82,5 +76,5 @@ func TestAWaitForALockCanBeGivenUp(t *testing.T) {
 	if fault.CodeOf(err) != fault.Busy {
 		t.Errorf("got %v, want busy", err)
 	}
-	must(t, dir.WithLock(t.Context(), "one", func(*Dir) error { return nil }))
+	testenv.Must(t, dir.WithLock(t.Context(), "one", func(*Dir) error { return nil }))
 }

@@ -20,22 +20,16 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"omx/shared/testenv"
 	"omx/shared/version"
 )
-
-func must(t testing.TB, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // program returns a Go program for this platform: the test itself.
 func program(t *testing.T) []byte {
 	path, err := os.Executable()
-	must(t, err)
+	testenv.Must(t, err)
 	content, err := os.ReadFile(path)
-	must(t, err)
+	testenv.Must(t, err)
 	return content
 }
 
@@ -43,12 +37,12 @@ func program(t *testing.T) []byte {
 func tarball(t testing.TB, entry tar.Header, content []byte) []byte {
 	var archive bytes.Buffer
 	zipped, err := gzip.NewWriterLevel(&archive, gzip.NoCompression)
-	must(t, err)
+	testenv.Must(t, err)
 	w := tar.NewWriter(zipped)
 	entry.Size = int64(len(content))
-	must(t, w.WriteHeader(&tar.Header{Name: "../outside"}), w.WriteHeader(&entry))
+	testenv.Must(t, w.WriteHeader(&tar.Header{Name: "../outside"}), w.WriteHeader(&entry))
 	_, err = w.Write(content)
-	must(t, err, w.Close(), zipped.Close())
+	testenv.Must(t, err, w.Close(), zipped.Close())
 	return archive.Bytes()
 }
 
@@ -56,9 +50,9 @@ func zipFile(t testing.TB, name string, content []byte) []byte {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	file, err := w.CreateHeader(&zip.FileHeader{Name: name})
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = file.Write(content)
-	must(t, err, w.Close())
+	testenv.Must(t, err, w.Close())
 	return archive.Bytes()
 }
 
@@ -93,7 +87,7 @@ func (s *site) source(t *testing.T) *Source {
 	t.Setenv(manifestVar, "")
 	t.Setenv(baseVar, " "+server.URL+"/v/ ")
 	source, err := NewSource()
-	must(t, err)
+	testenv.Must(t, err)
 	return source
 }
 
@@ -199,11 +193,11 @@ func TestAddresses(t *testing.T) {
 func TestWriteManifest(t *testing.T) {
 	dir := t.TempDir()
 	listing := "aa  install.sh\nbb  omx-all_linux_amd64.tar.gz\ncc  omx-mcp-state_windows_amd64.zip\n"
-	must(t, os.WriteFile(filepath.Join(dir, "SUMS"), []byte(listing), 0o644),
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "SUMS"), []byte(listing), 0o644),
 		os.WriteFile(filepath.Join(dir, "omx-mcp-state_windows_amd64.zip"), []byte("1234"), 0o644),
 		WriteManifest(filepath.Join(dir, "SUMS"), "1.2.3", "2027-01-01T00:00:00Z"))
 	data, err := os.ReadFile(filepath.Join(dir, ManifestName))
-	must(t, err)
+	testenv.Must(t, err)
 	const want = `{"manifest_version":1,"version":"1.2.3","tag":"v1.2.3","generated_at":"2027-01-01T00:00:00Z","assets":[{` +
 		`"product":"omx-mcp-state","version":"1.2.3","platform":"win32","arch":"x64","target":"x86_64-pc-windows-gnu",` +
 		`"archive":"omx-mcp-state_windows_amd64.zip","binary":"omx-mcp-state.exe","binary_path":"omx-mcp-state.exe",` +
@@ -212,7 +206,7 @@ func TestWriteManifest(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	_, err = parseManifest([]byte("\uFEFF"+strings.ReplaceAll(string(data), "\n", "\r\n")), "1.2.3")
-	must(t, err)
+	testenv.Must(t, err)
 }
 
 func FuzzExtract(f *testing.F) {

@@ -12,15 +12,9 @@ import (
 	"time"
 
 	"omx/dist/internal/release"
+	"omx/shared/testenv"
 	"omx/shared/version"
 )
-
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func emptySlot(t *testing.T) Slot {
 	root := t.TempDir()
@@ -49,12 +43,12 @@ func TestDamageIsFoundAndMended(t *testing.T) {
 	for name, damage := range cases {
 		t.Run(name, func(t *testing.T) {
 			slot := emptySlot(t)
-			must(t, slot.Put(t.Context(), []byte("sound")), damage(slot.Path))
+			testenv.Must(t, slot.Put(t.Context(), []byte("sound")), damage(slot.Path))
 			if _, err := slot.Check(); !errors.Is(err, ErrDamaged) {
 				t.Errorf("got %v", err)
 			}
 			// A new time alone, as after a restore from backup, is no damage.
-			must(t, slot.Put(t.Context(), []byte("sound")), os.Chtimes(slot.Path, later, later))
+			testenv.Must(t, slot.Put(t.Context(), []byte("sound")), os.Chtimes(slot.Path, later, later))
 			if held, err := slot.Check(); err != nil || held != version.Version {
 				t.Errorf("after a new download: %q, %v", held, err)
 			}
@@ -64,10 +58,10 @@ func TestDamageIsFoundAndMended(t *testing.T) {
 
 func TestVerifySeesAChangeThatKeptSizeAndTime(t *testing.T) {
 	slot := emptySlot(t)
-	must(t, slot.Put(t.Context(), []byte("sound")))
+	testenv.Must(t, slot.Put(t.Context(), []byte("sound")))
 	info, err := os.Stat(slot.Path)
-	must(t, err)
-	must(t, os.WriteFile(slot.Path, []byte("other"), 0o755), os.Chtimes(slot.Path, info.ModTime(), info.ModTime()))
+	testenv.Must(t, err)
+	testenv.Must(t, os.WriteFile(slot.Path, []byte("other"), 0o755), os.Chtimes(slot.Path, info.ModTime(), info.ModTime()))
 	if _, err := slot.Verify(); !errors.Is(err, ErrDamaged) {
 		t.Errorf("got %v", err)
 	}

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
-
 	"omx/shared/codextest"
 	"omx/shared/mcptest"
 	"omx/shared/testenv"
@@ -19,19 +17,7 @@ func TestMain(m *testing.M) { testenv.Main(m, &binDir, ".") }
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
-		env.Setenv("PATH", binDir)
-		return nil
-	}})
-}
-
-func want(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("got %.3000s\nwant %s", got, part)
-		}
-	}
+	testenv.Scripts(t, binDir)
 }
 
 func newProject(t *testing.T) *testenv.Env {
@@ -48,10 +34,10 @@ func TestServer(t *testing.T) {
 	if err != nil || strings.Count(string(list), `"readOnlyHint":true`) != 1 {
 		t.Errorf("got %s, %v; want one read-only tool", list, err)
 	}
-	want(t, client.Call("explore", `{"prompt":"Login"}`), `{"files":[{"path":"auth.go"`, "private/keys.go")
-	want(t, client.Call("explore", `{"prompt":"Login","workingDirectory":"private"}`), `"path":"keys.go"`)
-	want(t, client.Fail("explore", `{"prompt":"git branch -D main"}`), "not_allowed")
-	want(t, client.Fail("explore", fmt.Sprintf(`{"prompt":%q}`, strings.Repeat("a ", 40_000))), "too_large")
+	testenv.Want(t, client.Call("explore", `{"prompt":"Login"}`), `{"files":[{"path":"auth.go"`, "private/keys.go")
+	testenv.Want(t, client.Call("explore", `{"prompt":"Login","workingDirectory":"private"}`), `"path":"keys.go"`)
+	testenv.Want(t, client.Fail("explore", `{"prompt":"git branch -D main"}`), "not_allowed")
+	testenv.Want(t, client.Fail("explore", fmt.Sprintf(`{"prompt":%q}`, strings.Repeat("a ", 40_000))), "too_large")
 }
 
 func TestServerShowsNothingThatTheCallersSandboxHides(t *testing.T) {
@@ -65,11 +51,11 @@ func TestServerShowsNothingThatTheCallersSandboxHides(t *testing.T) {
 		`{"path":{"type":"path","path":%[1]q},"access":"read"},{"path":{"type":"path","path":%q},"access":"none"}]}}}}`,
 		env.Project, env.Path("private"))
 	reply := client.Call("explore", `{"prompt":"Login"}`)
-	want(t, reply, "auth.go", "sandbox hides files")
+	testenv.Want(t, reply, "auth.go", "sandbox hides files")
 	if strings.Contains(reply, "keys.go") || len(model.Requests()) > 0 {
 		t.Errorf("got %s, and %d requests to the model", reply, len(model.Requests()))
 	}
-	want(t, client.Fail("explore", fmt.Sprintf(`{"prompt":"Login","workingDirectory":%q}`, env.CodexHome)), "not_allowed")
+	testenv.Want(t, client.Fail("explore", fmt.Sprintf(`{"prompt":"Login","workingDirectory":%q}`, env.CodexHome)), "not_allowed")
 }
 
 func TestCodexRulesApplyWhenCodexIsTheCaller(t *testing.T) {
@@ -77,8 +63,8 @@ func TestCodexRulesApplyWhenCodexIsTheCaller(t *testing.T) {
 	env := newProject(t)
 	codextest.Install(env, codextest.NewModel(t))
 	env.Write(filepath.Join(env.CodexHome, "rules", "own.rules"), `prefix_rule(pattern=["cat", "auth.go"], decision="forbidden")`)
-	want(t, env.Run("omx-explore", "--run", "cat auth.go"), "Login")
+	testenv.Want(t, env.Run("omx-explore", "--run", "cat auth.go"), "Login")
 	env.Vars = append(env.Vars, "CODEX_SESSION_ID=s1")
 	output, _ := env.Command("omx-explore", "--run", "cat auth.go").CombinedOutput()
-	want(t, string(output), "a Codex rule forbids")
+	testenv.Want(t, string(output), "a Codex rule forbids")
 }

@@ -68,13 +68,13 @@ func TestAModelReadsAndItsAnswerIsChecked(t *testing.T) {
 		if err := os.Symlink(filepath.Join(env.Home, "outside"), env.Path("link")); err != nil {
 			t.Fatal(err)
 		}
-		want(t, env.Run("omx-explore", "--json", "where is Login"),
+		testenv.Want(t, env.Run("omx-explore", "--json", "where is Login"),
 			`{"files":[{"path":"auth.go","start_line":3,"end_line":3,"reason":"Login"}],"relationships":[]`,
 			"auth.go:77 [no such line", "**Extra**", "not found in the repository: gone.go", `"backend":"`+string(b))
 
 		requests := server.Requests()
-		want(t, requests[0].Body, "where is Login", "auth.go:3` - function Login", `"effort":"low"`)
-		want(t, strings.Join(server.Outputs(), "\n"), "3:func Login", "Refused: link leads outside", "[REDACTED]", "has 5000 lines", "4001")
+		testenv.Want(t, requests[0].Body, "where is Login", "auth.go:3` - function Login", `"effort":"low"`)
+		testenv.Want(t, strings.Join(server.Outputs(), "\n"), "3:func Login", "Refused: link leads outside", "[REDACTED]", "has 5000 lines", "4001")
 		if last := requests[len(requests)-1].Body; strings.Contains(last, token) || strings.Contains(last, "hidden-text") {
 			t.Errorf("the model saw too much: %s", last)
 		}
@@ -92,12 +92,12 @@ func TestAModelHasNoShell(t *testing.T) {
 		connected.Write(filepath.Join(connected.Home, ".bash_profile"), profile)
 		connected.Write(filepath.Join(connected.Home, ".bashrc"), profile)
 		connected.Vars = append(connected.Vars, "BASH_ENV="+filepath.Join(connected.Home, ".bashrc"))
-		want(t, connected.Run("omx-explore", "Login"), "No luck.")
+		testenv.Want(t, connected.Run("omx-explore", "Login"), "No luck.")
 		var outputs string
 		for _, request := range server.Requests() {
 			outputs += strings.Join(request.Outputs(), "\n")
 		}
-		want(t, outputs, "more than one command is not allowed", "omx-explore is not allowed")
+		testenv.Want(t, outputs, "more than one command is not allowed", "omx-explore is not allowed")
 		if _, err := os.Stat(env.Path("touched")); err == nil || strings.Contains(outputs, "shell-42") {
 			t.Errorf("a shell ran: %s", outputs)
 		}
@@ -112,8 +112,8 @@ func TestFallback(t *testing.T) {
 			}
 			return codextest.Refuse(400, `{"error":{"message":"trouble with `+request.Model()+`"}}`)
 		}))
-		want(t, env.Run("omx-explore", "--json", "--model-spark=first", "--model-fallback=sound", "Login"), "It is in", `"model":"sound"`)
-		want(t, env.Run("omx-explore", "--json", "--model-spark=first", "--model-fallback=second", "Login"),
+		testenv.Want(t, env.Run("omx-explore", "--json", "--model-spark=first", "--model-fallback=sound", "Login"), "It is in", `"model":"sound"`)
+		testenv.Want(t, env.Run("omx-explore", "--json", "--model-spark=first", "--model-fallback=second", "Login"),
 			"trouble with first", "trouble with second", `"path":"auth.go"`, `"backend":"local"`)
 	})
 }
@@ -122,7 +122,7 @@ func TestATimeoutGivesTheRanking(t *testing.T) {
 	onBothBackends(t, func(t *testing.T, b backend) {
 		env := b.connect(t, codextest.NewModel(t, codextest.Hang()))
 		env.Vars = append(env.Vars, "OMX_EXPLORE_CODEX_TIMEOUT_MS=1500")
-		want(t, env.Run("omx-explore", "Login"), "no answer within 1.5s", "auth.go:3")
+		testenv.Want(t, env.Run("omx-explore", "Login"), "no answer within 1.5s", "auth.go:3")
 	})
 }
 
@@ -132,7 +132,7 @@ func TestAModelThatNeverStopsIsStopped(t *testing.T) {
 			return codextest.Together(b.run("x"), b.run("x"), b.run("x"), b.run("x"), b.run("x"), b.run("x"), b.run("x"), b.run("x"))
 		}))
 		output := env.Run("omx-explore", "--model-spark=only", "--model-fallback=only", "Login")
-		if want(t, output, "No model answered", "auth.go:3"); strings.Contains(output, "no answer within") {
+		if testenv.Want(t, output, "No model answered", "auth.go:3"); strings.Contains(output, "no answer within") {
 			t.Errorf("only the deadline stopped it: %s", output)
 		}
 	})
@@ -144,8 +144,8 @@ func TestTheDeadlineEndsAllThatCodexStarted(t *testing.T) {
 	standIn := filepath.Join(env.Home, "codex")
 	env.Write(standIn, "#!/bin/sh\n[ $1 = exec ] || exit 1\nomx-explore x 2> $HOME/nested\nsleep 60 &\necho $! > $HOME/pid\nwait\n")
 	env.Vars = append(env.Vars, "OMX_EXPLORE_CODEX_BIN="+standIn, "OMX_EXPLORE_CODEX_TIMEOUT_MS=4000")
-	want(t, env.Run("omx-explore", "Login"), "no answer within")
-	want(t, env.Read(filepath.Join(env.Home, "nested")), "cannot be started from inside explore")
+	testenv.Want(t, env.Run("omx-explore", "Login"), "no answer within")
+	testenv.Want(t, env.Read(filepath.Join(env.Home, "nested")), "cannot be started from inside explore")
 	pid, err := strconv.Atoi(strings.TrimSpace(env.Read(filepath.Join(env.Home, "pid"))))
 	for deadline := time.Now().Add(10 * time.Second); err != nil || isRunning(pid); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -15,7 +15,7 @@ const replaceAll = `{"pattern":"log($A)","replacement":"trace(\n  $A)","language
 
 func TestReplaceKeepsTheFormOfAFile(t *testing.T) {
 	env := newEnv(t, map[string]string{"a.js": "\ufefflog(1);\r\n'한글😀'; log(log(2));\r\n", "run.js": "#!/bin/node\nlog(3)"}, "ast-grep")
-	want(t, serve(t, env).Call("ast_grep_replace", replaceAll), `"fileCount":2,"editCount":3`, "1 matches inside")
+	testenv.Want(t, serve(t, env).Call("ast_grep_replace", replaceAll), `"fileCount":2,"editCount":3`, "1 matches inside")
 	if got := env.Read("a.js"); got != "\ufefftrace(\r\n  1);\r\n'한글😀'; trace(\r\n  log(2));\r\n" {
 		t.Errorf("got %q", got)
 	}
@@ -32,17 +32,17 @@ func TestEditsFollowTheSandbox(t *testing.T) {
 	}
 	client := serve(t, env)
 	for _, path := range []string{".codex", "..", "link.js"} {
-		want(t, client.Fail("ast_grep_replace", strings.Replace(replaceAll, "{", fmt.Sprintf(`{"path":%q,`, path), 1)), "not_allowed")
+		testenv.Want(t, client.Fail("ast_grep_replace", strings.Replace(replaceAll, "{", fmt.Sprintf(`{"path":%q,`, path), 1)), "not_allowed")
 	}
 
 	client.Meta = testenv.SandboxMeta(env.Project, nil)
-	want(t, client.Fail("ast_grep_replace", replaceAll), "read-only", "not_allowed")
-	want(t, client.Fail("lsp_rename", `{"file":"a.js","symbol":"log","newName":"x","dryRun":false}`), "read-only")
-	want(t, client.Call("ast_grep_replace", strings.Replace(replaceAll, "false", "true", 1)), "+trace(")
+	testenv.Want(t, client.Fail("ast_grep_replace", replaceAll), "read-only", "not_allowed")
+	testenv.Want(t, client.Fail("lsp_rename", `{"file":"a.js","symbol":"log","newName":"x","dryRun":false}`), "read-only")
+	testenv.Want(t, client.Call("ast_grep_replace", strings.Replace(replaceAll, "false", "true", 1)), "+trace(")
 
 	// One file that the caller cannot write holds back all of them.
 	client.Meta = testenv.SandboxMeta(env.Project, map[string]string{env.Project: "write", env.Path("docs"): "read"})
-	want(t, client.Fail("ast_grep_replace", replaceAll), "docs/b.js is read-only")
+	testenv.Want(t, client.Fail("ast_grep_replace", replaceAll), "docs/b.js is read-only")
 	for name, content := range files {
 		if got := env.Read(name); got != content {
 			t.Errorf("%s became %q", name, got)
@@ -50,9 +50,9 @@ func TestEditsFollowTheSandbox(t *testing.T) {
 	}
 
 	client.Meta = testenv.SandboxMeta(env.Project, map[string]string{env.Project: "write", env.Path("secret"): "deny"})
-	want(t, client.Fail("lsp_document_symbols", `{"file":"secret/e.js"}`), "not_allowed")
-	want(t, client.Call("lsp_workspace_symbols", `{"query":"key"}`), `"resultCount":0`)
-	want(t, client.Call("ast_grep_replace", replaceAll), `"fileCount":2,`)
+	testenv.Want(t, client.Fail("lsp_document_symbols", `{"file":"secret/e.js"}`), "not_allowed")
+	testenv.Want(t, client.Call("lsp_workspace_symbols", `{"query":"key"}`), `"resultCount":0`)
+	testenv.Want(t, client.Call("ast_grep_replace", replaceAll), `"fileCount":2,`)
 }
 
 func TestLongDiffComesInPages(t *testing.T) {
@@ -86,7 +86,7 @@ func TestRulesHoldBackAChecker(t *testing.T) {
 	s := samples()[0]
 	env := newEnv(t, s.files, "go", "codex", "node")
 	env.Write(env.CodexHome+"/rules/a.rules", `prefix_rule(pattern=["go", "vet"], decision="forbidden")`)
-	want(t, diagnostics(serve(t, env), s.user), `"status":"syntax_only"`, "go vet")
+	testenv.Want(t, diagnostics(serve(t, env), s.user), `"status":"syntax_only"`, "go vet")
 }
 
 func TestWorkspaceSymbolsAreNeverStale(t *testing.T) {
@@ -98,13 +98,13 @@ func TestWorkspaceSymbolsAreNeverStale(t *testing.T) {
 	for i := range 20 { // of one size, and within one tick of the clock
 		name := fmt.Sprintf("Nam%02d", i)
 		env.Write("a.go", "package a\n\nfunc "+name+"() {}\n")
-		want(t, count("Nam"), `"resultCount":1,`, name)
+		testenv.Want(t, count("Nam"), `"resultCount":1,`, name)
 	}
 	env.Write("new/b.py", "def named(): pass\n")
-	want(t, count("Nam"), `"resultCount":2,`)
+	testenv.Want(t, count("Nam"), `"resultCount":2,`)
 	env.Write(".gitignore", "new/\n")
 	remove(t, env, "a.go")
-	want(t, count("Nam"), `"resultCount":0,`)
+	testenv.Want(t, count("Nam"), `"resultCount":0,`)
 }
 
 func TestToolList(t *testing.T) {

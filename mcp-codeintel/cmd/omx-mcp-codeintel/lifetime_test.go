@@ -58,9 +58,9 @@ func TestServersWorkInTheSandboxAndDieWithUs(t *testing.T) {
 			for _, s := range samples() {
 				replaceIn(env, s.library, s.good, s.bad)
 				exact := fmt.Sprintf(`"backend":%q,"exact":true`, s.backend)
-				want(t, diagnostics(client, s.user), `"severity":"error"`, exact)
+				testenv.Want(t, diagnostics(client, s.user), `"severity":"error"`, exact)
 				replaceIn(env, s.library, s.bad, s.good)
-				want(t, client.Call("lsp_find_references", fmt.Sprintf(`{"symbol":"Price","file":%q}`, s.library)), `"referenceCount":2,`, exact)
+				testenv.Want(t, client.Call("lsp_find_references", fmt.Sprintf(`{"symbol":"Price","file":%q}`, s.library)), `"referenceCount":2,`, exact)
 			}
 			if _, err := os.Stat(env.Path(".omx")); (err == nil) != (access == "read") {
 				t.Errorf("only a session that can write nowhere needs a cache in the project: %v", err)
@@ -83,12 +83,12 @@ func TestProjectCodeStaysInTheSandbox(t *testing.T) {
 	env.Write("node_modules/.bin/tsc", "#!/bin/sh\necho ran > inside\necho ran > ../outside\nexit 1\n")
 	client := serve(t, env)
 	client.Meta = `{"x-codex-turn-metadata":{"sandbox_mode":"workspace-write"}}`
-	want(t, diagnostics(client, "a.ts"), "does not describe the sandbox")
+	testenv.Want(t, diagnostics(client, "a.ts"), "does not describe the sandbox")
 	if _, err := os.Stat(env.Path("inside")); err == nil {
 		t.Fatal("it ran with no sandbox")
 	}
 	client.Meta = testenv.SandboxMeta(env.Project, map[string]string{env.Project: "write"})
-	want(t, diagnostics(client, "a.ts"), `"exact":false`)
+	testenv.Want(t, diagnostics(client, "a.ts"), `"exact":false`)
 	if _, err := os.Stat(env.Path("../outside")); err == nil || env.Read("inside") != "ran\n" {
 		t.Error("the project's tsc did not run, or not in the sandbox")
 	}
@@ -99,9 +99,9 @@ func TestCrashAndIdleness(t *testing.T) {
 	s := samples()[3]
 	env := newEnv(t, s.files, s.programs...)
 	client := serve(t, env)
-	want(t, diagnostics(client, s.user), clean)
+	testenv.Want(t, diagnostics(client, s.user), clean)
 	first := running(env, "clangd")
-	want(t, diagnostics(client, s.user), clean)
+	testenv.Want(t, diagnostics(client, s.user), clean)
 	if again := running(env, "clangd"); len(first) != 1 || len(again) != 1 || again[0] != first[0] {
 		t.Fatalf("the server was not kept: %v, then %v", first, again)
 	}
@@ -111,9 +111,9 @@ func TestCrashAndIdleness(t *testing.T) {
 	awaitNone(t, env, "clangd")
 	configure(env, "[code_intel]\nidle_seconds = 0.2\n")
 	replaceIn(env, s.library, s.good, s.bad)
-	want(t, diagnostics(client, s.user), `"severity":"error"`, `"backend":"clangd"`)
+	testenv.Want(t, diagnostics(client, s.user), `"severity":"error"`, `"backend":"clangd"`)
 	awaitNone(t, env, "clangd")
-	want(t, diagnostics(client, s.user), `"severity":"error"`, `"backend":"clangd"`)
+	testenv.Want(t, diagnostics(client, s.user), `"severity":"error"`, `"backend":"clangd"`)
 }
 
 func TestSlowServerIsNeverCalledClean(t *testing.T) {
@@ -121,7 +121,7 @@ func TestSlowServerIsNeverCalledClean(t *testing.T) {
 	for _, s := range []sample{samples()[0], samples()[3]} { // one that is asked, and one that tells
 		env := newEnv(t, s.files, s.programs...)
 		client := serve(t, env)
-		want(t, diagnostics(client, s.user), clean)
+		testenv.Want(t, diagnostics(client, s.user), clean)
 		signal := func(sig syscall.Signal) {
 			for _, pid := range running(env, s.backend) {
 				_ = syscall.Kill(pid, sig)
@@ -133,10 +133,10 @@ func TestSlowServerIsNeverCalledClean(t *testing.T) {
 		if got := diagnostics(client, s.user); !strings.Contains(got, `"status":"not_ready"`) || strings.Contains(got, "diagnosticCount") {
 			t.Errorf("%s: %s", s.backend, got)
 		}
-		want(t, client.Fail("lsp_find_references", `{"symbol":"Price"}`), `"code":"not_ready"`)
+		testenv.Want(t, client.Fail("lsp_find_references", `{"symbol":"Price"}`), `"code":"not_ready"`)
 		signal(syscall.SIGCONT)
 		configure(env, "")
-		want(t, diagnostics(client, s.user), `"severity":"error"`)
+		testenv.Want(t, diagnostics(client, s.user), `"severity":"error"`)
 	}
 }
 
@@ -153,6 +153,6 @@ func TestManyFilesUnderFewDescriptors(t *testing.T) {
 		}
 	}
 	limited := func(command string) string { return env.Run("/bin/sh", "-c", "ulimit -n 256; "+binary+" "+command) }
-	want(t, limited("find needle"), `"resultCount":1,`)
-	want(t, limited("references --symbol needle"), `"referenceCount":1,`, `"backend":"clangd","exact":true`)
+	testenv.Want(t, limited("find needle"), `"resultCount":1,`)
+	testenv.Want(t, limited("references --symbol needle"), `"referenceCount":1,`, `"backend":"clangd","exact":true`)
 }

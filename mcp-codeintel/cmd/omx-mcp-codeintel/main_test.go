@@ -82,15 +82,6 @@ func serve(t testing.TB, env *testenv.Env) *mcptest.Client {
 	return mcptest.Start(t, env.Command(binary))
 }
 
-func want(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("got %.2000s\nwant %s", got, part)
-		}
-	}
-}
-
 func decode[T any](t testing.TB, reply string) T {
 	t.Helper()
 	var value T

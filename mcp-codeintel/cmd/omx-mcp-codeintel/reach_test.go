@@ -24,13 +24,13 @@ func TestGoRenameReachesOtherBuilds(t *testing.T) {
 	}, "go", "gopls")
 	client := serve(t, env)
 	const rename = `{"file":"a.go","symbol":"Run","newName":"Start","dryRun":false}`
-	want(t, client.Call("lsp_find_references", `{"file":"a.go","symbol":"Run"}`), `"exact":false`, "3 files of other")
-	want(t, client.Fail("lsp_rename", rename), "nothing was changed", "tagged.go")
+	testenv.Want(t, client.Call("lsp_find_references", `{"file":"a.go","symbol":"Run"}`), `"exact":false`, "3 files of other")
+	testenv.Want(t, client.Fail("lsp_rename", rename), "nothing was changed", "tagged.go")
 	remove(t, env, "tagged.go")
-	want(t, client.Call("lsp_rename", rename), `"fileCount":3,"editCount":3,`, `"exact":true`)
-	want(t, client.Call("lsp_rename", `{"file":"a_other.go","symbol":"open","newName":"begin","dryRun":false}`), `"fileCount":3,`)
-	want(t, env.Read("a_windows.go"), "struct{ Run int }", "func begin() { Start() }")
-	want(t, env.Read("tool/tool.go"), "demo.Start()")
+	testenv.Want(t, client.Call("lsp_rename", rename), `"fileCount":3,"editCount":3,`, `"exact":true`)
+	testenv.Want(t, client.Call("lsp_rename", `{"file":"a_other.go","symbol":"open","newName":"begin","dryRun":false}`), `"fileCount":3,`)
+	testenv.Want(t, env.Read("a_windows.go"), "struct{ Run int }", "func begin() { Start() }")
+	testenv.Want(t, env.Read("tool/tool.go"), "demo.Start()")
 }
 
 func TestScriptRenameGoesThroughExports(t *testing.T) {
@@ -47,7 +47,7 @@ func renameThroughExports(t *testing.T, programs ...string) {
 		"use.ts":        "import * as all from './index';\nimport { $old } from './index';\nall.$old();\n$old();\n",
 	}
 	env := newEnv(t, files, programs...)
-	want(t, serve(t, env).Call("lsp_rename", `{"file":"use.ts","line":4,"character":2,"newName":"fresh","dryRun":false}`), `"fileCount":4,`)
+	testenv.Want(t, serve(t, env).Call("lsp_rename", `{"file":"use.ts","line":4,"character":2,"newName":"fresh","dryRun":false}`), `"fileCount":4,`)
 	for name, before := range files {
 		expected := strings.Replace(strings.ReplaceAll(before, "$old", "fresh"), "= { fresh }", "= { $old: fresh }", 1)
 		if got := env.Read(name); got != expected {
@@ -71,9 +71,9 @@ func TestInstalledPackagesShowInTheNextCall(t *testing.T) {
 		"web/a.ts": {"web/node_modules/dep/index.d.ts", "export const x: number;\n"},
 		"app/a.py": {filepath.Join(packages[0], "dep.py"), "x = 1\n"},
 	} {
-		want(t, diagnostics(client, file), `"diagnosticCount":1,`)
+		testenv.Want(t, diagnostics(client, file), `"diagnosticCount":1,`)
 		env.Write(installed[0], installed[1])
-		want(t, diagnostics(client, file), clean)
+		testenv.Want(t, diagnostics(client, file), clean)
 	}
 }
 
@@ -81,9 +81,9 @@ func TestUncheckedJavaScriptIsNotClean(t *testing.T) {
 	t.Parallel()
 	env := newEnv(t, map[string]string{"a.js": "missing();\n"}, "tsc", "node")
 	client := serve(t, env)
-	want(t, diagnostics(client, "a.js"), `"status":"syntax_only","command"`, "checkJs")
+	testenv.Want(t, diagnostics(client, "a.js"), `"status":"syntax_only","command"`, "checkJs")
 	env.Write("jsconfig.json", `{"compilerOptions": {"checkJs" : true}}`)
-	want(t, diagnostics(client, "a.js"), `"status":"checked","diagnosticCount":1,`)
+	testenv.Want(t, diagnostics(client, "a.js"), `"status":"checked","diagnosticCount":1,`)
 }
 
 func TestClangdWithoutCompileCommands(t *testing.T) {
@@ -94,11 +94,11 @@ func TestClangdWithoutCompileCommands(t *testing.T) {
 	}, "clangd")
 	client := serve(t, env)
 	const total = `{"file":"lib/cart.cpp","symbol":"Total"}`
-	want(t, client.Call("lsp_find_references", total), `"referenceCount":2,`, `"backend":"clangd","exact":true`)
+	testenv.Want(t, client.Call("lsp_find_references", total), `"referenceCount":2,`, `"backend":"clangd","exact":true`)
 
 	// Without the header, clangd would answer about the namespace.
 	replaceIn(env, "lib/cart.cpp", "shop/cart.hpp", "elsewhere.hpp")
-	want(t, client.Call("lsp_find_references", total), `"referenceCount":2,`, `"backend":"identifiers"`, "elsewhere.hpp")
-	want(t, client.Fail("lsp_rename", `{"file":"lib/cart.cpp","symbol":"Total","newName":"Sum"}`), "compile_commands.json")
-	want(t, diagnostics(client, "lib/cart.cpp"), `"status":"unconfirmed"`, "pp_file_not_found")
+	testenv.Want(t, client.Call("lsp_find_references", total), `"referenceCount":2,`, `"backend":"identifiers"`, "elsewhere.hpp")
+	testenv.Want(t, client.Fail("lsp_rename", `{"file":"lib/cart.cpp","symbol":"Total","newName":"Sum"}`), "compile_commands.json")
+	testenv.Want(t, diagnostics(client, "lib/cart.cpp"), `"status":"unconfirmed"`, "pp_file_not_found")
 }

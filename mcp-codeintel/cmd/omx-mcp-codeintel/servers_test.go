@@ -78,7 +78,7 @@ func exercise(t *testing.T, env *testenv.Env, s sample) {
 	references := func() string { return client.Call("lsp_find_references", `{"symbol":"Price"}`) }
 
 	// The very first call looks across files.
-	want(t, references(), `"referenceCount":2,`, s.user, exact)
+	testenv.Want(t, references(), `"referenceCount":2,`, s.user, exact)
 
 	// Columns count UTF-16 units, whatever the line ends.
 	use := decode[struct {
@@ -88,44 +88,44 @@ func exercise(t *testing.T, env *testenv.Env, s sample) {
 		} `json:"references"`
 	}](t, client.Call("lsp_find_references", `{"symbol":"Price","includeDeclaration":false}`)).References[0]
 	at := fmt.Sprintf(`{"file":%q,"line":%d,"character":%d}`, s.user, use.Line, use.Character)
-	want(t, client.Call("lsp_hover", at), `"word":"Price"`, "in cents", exact)
-	want(t, client.Call("lsp_definition", at), `"file":"`+s.library, "in cents", s.good, exact)
-	want(t, client.Call("lsp_callers", `{"symbol":"Price"}`), `"callCount":1,`, `"caller":"main"`, exact)
+	testenv.Want(t, client.Call("lsp_hover", at), `"word":"Price"`, "in cents", exact)
+	testenv.Want(t, client.Call("lsp_definition", at), `"file":"`+s.library, "in cents", s.good, exact)
+	testenv.Want(t, client.Call("lsp_callers", `{"symbol":"Price"}`), `"callCount":1,`, `"caller":"main"`, exact)
 	if s.implemented != "" {
-		want(t, client.Call("lsp_implementations", fmt.Sprintf(`{"symbol":%q}`, s.implemented)), `"implementationCount":1,`, "Card", exact)
+		testenv.Want(t, client.Call("lsp_implementations", fmt.Sprintf(`{"symbol":%q}`, s.implemented)), `"implementationCount":1,`, "Card", exact)
 	}
 
 	// An edit to another file shows in the very next call, and so does its undoing.
-	want(t, diagnostics(client, s.user), clean)
+	testenv.Want(t, diagnostics(client, s.user), clean)
 	for range 2 {
 		replaceIn(env, s.library, s.good, s.bad)
-		want(t, diagnostics(client, s.user), `"status":"checked"`, `"severity":"error"`, fmt.Sprintf(`"line":%d,`, use.Line))
+		testenv.Want(t, diagnostics(client, s.user), `"status":"checked"`, `"severity":"error"`, fmt.Sprintf(`"line":%d,`, use.Line))
 		replaceIn(env, s.library, s.bad, s.good)
-		want(t, diagnostics(client, s.user), clean)
+		testenv.Want(t, diagnostics(client, s.user), clean)
 	}
 
 	// So do new and deleted files.
 	env.Write(s.added[0], s.added[1])
-	want(t, references(), `"referenceCount":3,`, exact)
+	testenv.Want(t, references(), `"referenceCount":3,`, exact)
 	remove(t, env, s.added[0])
-	want(t, references(), `"referenceCount":2,`, exact)
+	testenv.Want(t, references(), `"referenceCount":2,`, exact)
 	remove(t, env, s.library)
 	if got := diagnostics(client, s.user); strings.Contains(got, clean) {
 		t.Errorf("clean without its library: %s", got)
 	}
 	env.Write(s.library, s.files[s.library])
-	want(t, diagnostics(client, s.user), clean)
+	testenv.Want(t, diagnostics(client, s.user), clean)
 
 	before := env.Read(s.user)
-	want(t, client.Call("lsp_rename", `{"symbol":"Price","newName":"Cost"}`), `"dryRun":true,"fileCount":2,`, `Cost(2)`)
+	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"Price","newName":"Cost"}`), `"dryRun":true,"fileCount":2,`, `Cost(2)`)
 	if env.Read(s.user) != before {
 		t.Fatal("the dry run wrote")
 	}
-	want(t, client.Call("lsp_rename", `{"symbol":"Price","newName":"Cost","dryRun":false}`), `"dryRun":false,"fileCount":2,`)
+	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"Price","newName":"Cost","dryRun":false}`), `"dryRun":false,"fileCount":2,`)
 	if got := env.Read(s.user); got != strings.Replace(before, "Price(2)", "Cost(2)", 1) {
 		t.Errorf("after the rename: %q", got)
 	}
-	want(t, diagnostics(client, s.user), clean)
+	testenv.Want(t, diagnostics(client, s.user), clean)
 }
 
 func remove(t *testing.T, env *testenv.Env, file string) {
@@ -155,11 +155,11 @@ func TestMixedProject(t *testing.T) {
 			for _, s := range mixed {
 				replaceIn(env, s.user, "Price(2)", `Price("two")`)
 			}
-			want(t, client.Call("lsp_diagnostics_directory", whole), `"totalErrors":3,`, `"main.go":[`, `"web/main.ts":[`, `"app.py":[`, `"TS2345"`)
+			testenv.Want(t, client.Call("lsp_diagnostics_directory", whole), `"totalErrors":3,`, `"main.go":[`, `"web/main.ts":[`, `"app.py":[`, `"TS2345"`)
 			for _, s := range mixed {
 				replaceIn(env, s.user, `Price("two")`, "Price(2)")
 			}
-			want(t, client.Call("lsp_diagnostics_directory", whole), `"status":"checked","totalErrors":0,`, `"filesChecked":6,`, `"exact":true`)
+			testenv.Want(t, client.Call("lsp_diagnostics_directory", whole), `"status":"checked","totalErrors":0,`, `"filesChecked":6,`, `"exact":true`)
 		})
 	}
 }

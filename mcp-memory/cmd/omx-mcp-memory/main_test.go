@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rogpeppe/go-internal/testscript"
-
 	"omx/shared/jsondoc"
 	"omx/shared/mcptest"
 	"omx/shared/page"
@@ -27,12 +25,7 @@ var binDir string
 
 func TestMain(m *testing.M) { testenv.Main(m, &binDir, ".") }
 
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
-		env.Setenv("PATH", binDir)
-		return nil
-	}})
-}
+func TestScripts(t *testing.T) { testenv.Scripts(t, binDir) }
 
 func serve(t testing.TB, env *testenv.Env) *mcptest.Client {
 	return mcptest.Start(t, env.Command("omx-mcp-memory"))
@@ -45,15 +38,6 @@ func withUpstreamFiles(t testing.TB) *testenv.Env {
 		t.Fatal(err)
 	}
 	return env
-}
-
-func want(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("got %.2000s\nwant %s", got, part)
-		}
-	}
 }
 
 // object returns JSON with one string in it.
@@ -80,10 +64,10 @@ func firstID(t *testing.T, client *mcptest.Client, query string) string {
 func TestUpstreamFilesOpenAsTheyAre(t *testing.T) {
 	env := withUpstreamFiles(t)
 	client := serve(t, env)
-	want(t, client.Call("project_memory_read", `{"section":"techStack"}`), `"Go 1.22, PostgreSQL 16, htmx"`)
-	want(t, client.Call("notepad_read", `{"section":"working"}`), `"content":"[2027-01-02T16:50:13.411Z] Rounding`, `KRW and JPY"}`)
-	want(t, client.Call("notepad_stats", `{}`), `"size":294,"sections":{"priority":43,"working":2,"manual":2}`)
-	want(t, client.Call("memory_search", `{"query":"포트"}`), "로컬 DB 포트는 5433")
+	testenv.Want(t, client.Call("project_memory_read", `{"section":"techStack"}`), `"Go 1.22, PostgreSQL 16, htmx"`)
+	testenv.Want(t, client.Call("notepad_read", `{"section":"working"}`), `"content":"[2027-01-02T16:50:13.411Z] Rounding`, `KRW and JPY"}`)
+	testenv.Want(t, client.Call("notepad_stats", `{}`), `"size":294,"sections":{"priority":43,"working":2,"manual":2}`)
+	testenv.Want(t, client.Call("memory_search", `{"query":"포트"}`), "로컬 DB 포트는 5433")
 	if got := field(client.Call("notepad_read", `{}`), "content"); strings.TrimSpace(got) != strings.TrimSpace(env.Read(notepadPath)) {
 		t.Errorf("the whole notepad reads as %q", got)
 	}
@@ -115,7 +99,7 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 		}
 	}
 	env.Write(notepadPath, "## MANUAL\ncaf\xe9\n")
-	want(t, client.Fail("notepad_write_manual", `{"content":"x"}`), "line 2 is not UTF-8")
+	testenv.Want(t, client.Fail("notepad_write_manual", `{"content":"x"}`), "line 2 is not UTF-8")
 }
 
 func TestAServerSeesALargeNotepadRolledBack(t *testing.T) {
@@ -123,7 +107,7 @@ func TestAServerSeesALargeNotepadRolledBack(t *testing.T) {
 	client := serve(t, env)
 	for range 2 {
 		env.Write(".omx/notepad.md", "## PRIORITY\nold\n\n## MANUAL\n"+strings.Repeat("a line\n", 5000))
-		want(t, client.Call("notepad_read", `{"section":"priority"}`), `"content":"old"`)
+		testenv.Want(t, client.Call("notepad_read", `{"section":"priority"}`), `"content":"old"`)
 		client.Call("notepad_write_priority", `{"content":"new"}`)
 	}
 }
@@ -133,11 +117,11 @@ func TestNoteTextIsNeverStructure(t *testing.T) {
 	client := serve(t, testenv.New(t, binDir))
 	client.Call("notepad_write_priority", `{"content":"real"}`)
 	client.Call("notepad_write_working", object("content", note))
-	want(t, client.Call("notepad_prune", `{}`), `"pruned":0,"remaining":1`)
-	want(t, field(client.Call("notepad_read", `{"section":"working"}`), "content"), note)
-	want(t, field(client.Call("notepad_read", `{}`), "content"), note)
-	want(t, client.Call("notepad_read", `{"section":"priority"}`), `"content":"real"`)
-	want(t, client.Call("notepad_read", `{"section":"manual"}`), `"content":""`)
+	testenv.Want(t, client.Call("notepad_prune", `{}`), `"pruned":0,"remaining":1`)
+	testenv.Want(t, field(client.Call("notepad_read", `{"section":"working"}`), "content"), note)
+	testenv.Want(t, field(client.Call("notepad_read", `{}`), "content"), note)
+	testenv.Want(t, client.Call("notepad_read", `{"section":"priority"}`), `"content":"real"`)
+	testenv.Want(t, client.Call("notepad_read", `{"section":"manual"}`), `"content":""`)
 }
 
 func TestForgetAndRestoreEachKind(t *testing.T) {
@@ -146,10 +130,10 @@ func TestForgetAndRestoreEachKind(t *testing.T) {
 	for _, query := range []string{"TZ", "migrations", "htmx", "Friday", "KRW", "ticket"} {
 		id := firstID(t, client, query)
 		client.Call("memory_forget", object("id", id))
-		want(t, client.Call("memory_search", object("query", query)), `"total":0`)
-		want(t, client.Fail("memory_forget", object("id", id)), "not_found")
-		want(t, env.Run("omx-mcp-memory", "project-memory", "restore", id), `"restored":1`)
-		want(t, client.Call("memory_search", object("query", query)), `"total":1`)
+		testenv.Want(t, client.Call("memory_search", object("query", query)), `"total":0`)
+		testenv.Want(t, client.Fail("memory_forget", object("id", id)), "not_found")
+		testenv.Want(t, env.Run("omx-mcp-memory", "project-memory", "restore", id), `"restored":1`)
+		testenv.Want(t, client.Call("memory_search", object("query", query)), `"total":1`)
 	}
 }
 
@@ -157,7 +141,7 @@ func TestLimits(t *testing.T) {
 	env := testenv.New(t, binDir)
 	client := serve(t, env)
 	client.Call("notepad_write_priority", object("content", strings.Repeat("\u1100\u1161", 500))) // 가, as macOS may spell it
-	want(t, client.Fail("notepad_write_priority", object("content", strings.Repeat("😀", 501))), "has 501 characters")
+	testenv.Want(t, client.Fail("notepad_write_priority", object("content", strings.Repeat("😀", 501))), "has 501 characters")
 
 	largest := strings.Repeat("x", 64<<10)
 	for tool, format := range map[string]string{
@@ -168,7 +152,7 @@ func TestLimits(t *testing.T) {
 		"notepad_write_manual":         `{"content":"%s"}`,
 	} {
 		client.Call(tool, fmt.Sprintf(format, largest))
-		want(t, client.Fail(tool, fmt.Sprintf(format, largest+"x")), "65537 bytes", "too_large")
+		testenv.Want(t, client.Fail(tool, fmt.Sprintf(format, largest+"x")), "65537 bytes", "too_large")
 	}
 
 	var got strings.Builder
@@ -185,11 +169,11 @@ func TestLimits(t *testing.T) {
 	}
 
 	env.Write(notepadPath, "## MANUAL\n"+strings.Repeat("x", 64<<20-100))
-	want(t, client.Fail("notepad_write_working", object("content", largest)), "would have", "too_large")
+	testenv.Want(t, client.Fail("notepad_write_working", object("content", largest)), "would have", "too_large")
 	if err := os.Truncate(env.Path(memoryPath), 64<<20+1); err != nil {
 		t.Fatal(err)
 	}
-	want(t, client.Fail("project_memory_read", `{}`), "too_large")
+	testenv.Want(t, client.Fail("project_memory_read", `{}`), "too_large")
 }
 
 func TestMemoryOutlivesAWorktree(t *testing.T) {
@@ -202,10 +186,10 @@ func TestMemoryOutlivesAWorktree(t *testing.T) {
 
 	confined := env.Command("omx-mcp-memory")
 	confined.Dir, confined.Env = worktree, append(confined.Env, "OMX_MCP_WORKDIR_ROOTS="+worktree)
-	want(t, mcptest.Start(t, confined).Fail("notepad_read", `{}`), "not_allowed")
+	testenv.Want(t, mcptest.Start(t, confined).Fail("notepad_read", `{}`), "not_allowed")
 
 	env.Run("git", "worktree", "remove", worktree) // refuses one that has new files
-	want(t, env.Run("omx-mcp-memory", "brief"), "from the worktree", "jotted there")
+	testenv.Want(t, env.Run("omx-mcp-memory", "brief"), "from the worktree", "jotted there")
 }
 
 func TestWritersLoseNothingWhenKilled(t *testing.T) {
@@ -247,7 +231,7 @@ func TestWritersLoseNothingWhenKilled(t *testing.T) {
 			t.Errorf("write %s is lost", mark)
 		}
 	}
-	want(t, both, "Billing tests need TZ=UTC", "Staging deploys need a ticket number")
-	want(t, env.Run("omx-mcp-memory", "project-memory", "read", "--section", "build"), "make test")
-	want(t, env.Run("omx-mcp-memory", "notepad", "stats"), `"priority":43`)
+	testenv.Want(t, both, "Billing tests need TZ=UTC", "Staging deploys need a ticket number")
+	testenv.Want(t, env.Run("omx-mcp-memory", "project-memory", "read", "--section", "build"), "make test")
+	testenv.Want(t, env.Run("omx-mcp-memory", "notepad", "stats"), `"priority":43`)
 }

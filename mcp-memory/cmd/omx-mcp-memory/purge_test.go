@@ -70,7 +70,7 @@ func TestPurgeLeavesTheSecretNowhere(t *testing.T) {
 			other := record(t, env, "events/other.jsonl", secret)
 
 			before := len(leaks(t, env))
-			want(t, env.Run("omx-mcp-memory", "project-memory", "purge", "--dry-run", secret), "turns.jsonl", "memory.jsonl", "notepad.md")
+			testenv.Want(t, env.Run("omx-mcp-memory", "project-memory", "purge", "--dry-run", secret), "turns.jsonl", "memory.jsonl", "notepad.md")
 			if after := len(leaks(t, env)); before != 8 || after != before {
 				t.Fatalf("%d files had the secret before the dry run, and %d after", before, after)
 			}
@@ -86,8 +86,8 @@ func TestPurgeLeavesTheSecretNowhere(t *testing.T) {
 			if _, err := other.Verify(func(eventlog.Record) error { return nil }); err != nil {
 				t.Error(err)
 			}
-			want(t, client.Call("memory_briefing", `{}`), "rotate [PURGED]", "build: [PURGED]")
-			want(t, env.Run("omx-mcp-memory", "project-memory", "history"),
+			testenv.Want(t, client.Call("memory_briefing", `{}`), "rotate [PURGED]", "build: [PURGED]")
+			testenv.Want(t, env.Run("omx-mcp-memory", "project-memory", "history"),
 				`"type":"purge"`, `"erased":true`, "the key is [PURGED] for now", "Billing tests need TZ=UTC")
 		})
 	}

@@ -25,8 +25,8 @@ func TestRepliesArriveAfterTheInputEnds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want(t, string(output), `"name":"omx-state"`, `\"success\":true`)
-	want(t, env.Read(".omx/state/team-state.json"), `"active": true`)
+	testenv.Want(t, string(output), `"name":"omx-state"`, `\"success\":true`)
+	testenv.Want(t, env.Read(".omx/state/team-state.json"), `"active": true`)
 }
 
 func TestServerEndsWithItsParentThoughStdinStaysOpen(t *testing.T) {
@@ -56,7 +56,7 @@ func TestASecondServerLeavesTheFirstAlone(t *testing.T) {
 	first, second := serve(t, env), serve(t, env)
 	second.Call("state_write", `{"mode":"team","active":true}`)
 	second.Close()
-	want(t, first.Call("state_list_active", `{}`), `["team"]`)
+	testenv.Want(t, first.Call("state_list_active", `{}`), `["team"]`)
 }
 
 func pipe(t *testing.T) (r, w *os.File) {

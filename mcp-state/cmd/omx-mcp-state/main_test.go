@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rogpeppe/go-internal/testscript"
-
 	"omx/shared/jsondoc"
 	"omx/shared/mcptest"
 	"omx/shared/page"
@@ -21,24 +19,10 @@ var binDir string
 
 func TestMain(m *testing.M) { testenv.Main(m, &binDir, ".") }
 
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
-		env.Setenv("PATH", binDir)
-		return nil
-	}})
-}
+func TestScripts(t *testing.T) { testenv.Scripts(t, binDir) }
 
 func serve(t testing.TB, env *testenv.Env) *mcptest.Client {
 	return mcptest.Start(t, env.Command("omx-mcp-state"))
-}
-
-func want(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("got %.2000s\nwant %s", got, part)
-		}
-	}
 }
 
 func TestUpstreamFolderOpensAsItIs(t *testing.T) {
@@ -49,8 +33,8 @@ func TestUpstreamFolderOpensAsItIs(t *testing.T) {
 	client := serve(t, env)
 	for _, meta := range []string{`{}`, `{"sessionId":"019c0000-aaaa-7000-8000-000000000001"}`} {
 		client.Meta = meta // nobody, then the Codex session that session.json names
-		want(t, client.Call("state_list_active", `{}`), `{"active_modes":["ralph"]}`)
-		want(t, client.Call("state_read", `{"mode":"ultrawork"}`), "Rename the billing package")
+		testenv.Want(t, client.Call("state_list_active", `{}`), `{"active_modes":["ralph"]}`)
+		testenv.Want(t, client.Call("state_read", `{"mode":"ultrawork"}`), "Rename the billing package")
 	}
 	if status := client.Call("state_get_status", `{}`); strings.Contains(status, "hud") || strings.Contains(status, "hook") {
 		t.Errorf("upstream's own files are listed as modes: %s", status)
@@ -64,8 +48,8 @@ func TestUpstreamFolderOpensAsItIs(t *testing.T) {
 	}
 
 	client.Meta = `{"sessionId":"another-window"}`
-	want(t, client.Call("state_list_active", `{}`), `{"active_modes":[]}`)
-	want(t, client.Call("state_get_status", `{}`), `"session_id":"omx-1798908000000-k3x9qa","active_modes":["ralph"]`)
+	testenv.Want(t, client.Call("state_list_active", `{}`), `{"active_modes":[]}`)
+	testenv.Want(t, client.Call("state_get_status", `{}`), `"session_id":"omx-1798908000000-k3x9qa","active_modes":["ralph"]`)
 }
 
 func TestRetiredTeamToolsAreUnlistedAndPointToTheCommandLine(t *testing.T) {
@@ -74,7 +58,7 @@ func TestRetiredTeamToolsAreUnlistedAndPointToTheCommandLine(t *testing.T) {
 	if err != nil || strings.Count(string(list), `"inputSchema"`) != 5 {
 		t.Errorf("got %s, %v; want five tools", list, err)
 	}
-	want(t, client.Fail("team_send_message", `{"body":"it's"}`), `"code":"deprecated_cli_only"`,
+	testenv.Want(t, client.Fail("team_send_message", `{"body":"it's"}`), `"code":"deprecated_cli_only"`,
 		`omx team api send-message --input '{\"body\":\"it'\\''s\"}' --json`, "omx-mcp-team is not installed")
 }
 
@@ -83,7 +67,7 @@ func TestAnEditToALargeStateShowsAtOnce(t *testing.T) {
 	client := serve(t, env)
 	for _, phase := range []string{"one", "two", "one"} {
 		env.Write(".omx/state/team-state.json", `{"current_phase":"`+phase+`","log":"`+strings.Repeat("x", 50_000)+`"}`)
-		want(t, client.Call("state_get_status", `{}`), `"phase":"`+phase+`"`)
+		testenv.Want(t, client.Call("state_get_status", `{}`), `"phase":"`+phase+`"`)
 		client.Call("state_write", `{"mode":"team","current_phase":"written"}`)
 	}
 }
@@ -92,7 +76,7 @@ func TestALargeStateComesInPages(t *testing.T) {
 	client := serve(t, testenv.New(t, binDir))
 	state := fmt.Sprintf(`{"log":%q}`, strings.Repeat("가", 30_000))
 	client.Call("state_write", `{"mode":"team","state":`+state+`}`)
-	want(t, client.Call("state_get_status", `{}`), "use state_read")
+	testenv.Want(t, client.Call("state_get_status", `{}`), "use state_read")
 
 	var got strings.Builder
 	for offset := 0; ; {
@@ -139,7 +123,7 @@ func TestWritersLoseNothingWhenKilled(t *testing.T) {
 	if got := jsondoc.AsObject(state.Get("seen")).Len(); got != writers*writes {
 		t.Errorf("%d writes are there, want %d", got, writers*writes)
 	}
-	want(t, env.Run("omx-mcp-state", "history"), `"type":"phase"`) // fails unless the whole chain holds
+	testenv.Want(t, env.Run("omx-mcp-state", "history"), `"type":"phase"`) // fails unless the whole chain holds
 }
 
 func BenchmarkSpawnToToolList(b *testing.B) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"omx/mcp-team/internal/team"
+	"omx/shared/testenv"
 )
 
 func report(b *testing.B, times []time.Duration) {
@@ -58,7 +59,7 @@ func BenchmarkWake(b *testing.B) {
 			written <- time.Now()
 			_ = j.Update(b.Context(), func(tx *team.Tx) error { return tx.Emit(team.Reported{Event: team.Event{Type: "team_leader_nudge"}}) })
 		})
-		want(b, client.Call("omx_run_team_wait", `{"job_id":"crew","wake_on":"event","nudge_max_count":0}`), "team_leader_nudge")
+		testenv.Want(b, client.Call("omx_run_team_wait", `{"job_id":"crew","wake_on":"event","nudge_max_count":0}`), "team_leader_nudge")
 		times = append(times, time.Since(<-written))
 	}
 	report(b, times)

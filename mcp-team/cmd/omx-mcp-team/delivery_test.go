@@ -8,6 +8,7 @@ import (
 
 	"omx/mcp-team/internal/delivery"
 	"omx/mcp-team/internal/team"
+	"omx/shared/testenv"
 )
 
 // onPane runs a tmux command on the first worker's pane.
@@ -27,11 +28,11 @@ func TestNoticeGetsPastASwallowedEnterAndCopyMode(t *testing.T) {
 	r.wait()
 	r.onPane("copy-mode")
 	r.team("api", "create-task", "--input", `{"team_name":"crew","subject":"Late","description":"true"}`)
-	want(t, r.wait(), `"completed":2`)
+	testenv.Want(t, r.wait(), `"completed":2`)
 	if got := r.diary(); got != "ran 1\nsubmitted "+delivery.Pointer+"\nran 2\n" {
 		t.Errorf("the worker's diary is %q", got)
 	}
-	want(t, r.onPane("display-message", "-p", "#{pane_in_mode}"), "1")
+	testenv.Want(t, r.onPane("display-message", "-p", "#{pane_in_mode}"), "1")
 }
 
 func TestDraftSurvivesAMessage(t *testing.T) {
@@ -41,12 +42,12 @@ func TestDraftSurvivesAMessage(t *testing.T) {
 	r.untilIdle()
 	r.onPane("send-keys", "-l", "half a thought")
 	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("capture-pane", "-p"), "thought") })
-	want(t, r.team("send", r.id, "worker-1", "two\nlines"), `"state":"pending"`, "holds a draft")
-	want(t, r.team("status", r.id), "worker-1 has not been notified: its input line holds a draft")
+	testenv.Want(t, r.team("send", r.id, "worker-1", "two\nlines"), `"state":"pending"`, "holds a draft")
+	testenv.Want(t, r.team("status", r.id), "worker-1 has not been notified: its input line holds a draft")
 
 	r.onPane("send-keys", "Enter")
-	want(t, r.wait(), `"status":"completed"`)
-	want(t, r.diary(), "submitted half a thought\nread two\nlines\n")
+	testenv.Want(t, r.wait(), `"status":"completed"`)
+	testenv.Want(t, r.diary(), "submitted half a thought\nread two\nlines\n")
 }
 
 func TestNothingIsTypedIntoAPrompt(t *testing.T) {
@@ -54,9 +55,9 @@ func TestNothingIsTypedIntoAPrompt(t *testing.T) {
 	r := newRig(t, "")
 	r.start("asks plain", task{Script: "true"}, task{Script: "true"})
 	r.untilBoard("blocked", func(b team.Board) bool { return b.Workers[0].State == "blocked" })
-	want(t, r.team("send", r.id, "worker-1", "hello"), `"state":"pending"`, "asks a question")
-	want(t, r.wait(), `"completed":2`, `"state":"blocked"`, "worker-1 waits for a person: Trust this folder?")
-	want(t, r.team("cleanup", r.id, "--grace-ms", "1000"), `"succeeded":3`)
+	testenv.Want(t, r.team("send", r.id, "worker-1", "hello"), `"state":"pending"`, "asks a question")
+	testenv.Want(t, r.wait(), `"completed":2`, `"state":"blocked"`, "worker-1 waits for a person: Trust this folder?")
+	testenv.Want(t, r.team("cleanup", r.id, "--grace-ms", "1000"), `"succeeded":3`)
 	if diary := r.diary(); diary != "" {
 		t.Errorf("the prompt got a key: %s", diary)
 	}
@@ -67,12 +68,12 @@ func TestWaitEndsWhenOnlyAPersonCanHelp(t *testing.T) {
 	r := newRig(t, "")
 	r.start("asks plain", task{Script: "true", Owner: "worker-1"}, task{Script: "true"})
 	r.untilBoard("stuck", team.Board.Stuck)
-	want(t, r.wait(), "until the user clears", "attach "+r.id, `"completed":1`)
+	testenv.Want(t, r.wait(), "until the user clears", "attach "+r.id, `"completed":1`)
 	r.Run("tmux", "new-session", "-d", "-s", "person", "env", "-u", "TMUX", "omx-mcp-team", "attach", r.id)
 	r.until("showed the question", func() bool { return r.Run("tmux", "list-clients", "-F", "#{window_name}") == "worker-1\n" })
 	r.Run("tmux", "send-keys", "-t", "person:", "Enter")
 	r.untilBoard("moved", func(b team.Board) bool { return !b.Stuck() })
-	want(t, r.wait(), `"status":"completed"`)
+	testenv.Want(t, r.wait(), `"status":"completed"`)
 }
 
 func TestADraftThatKeepsWorkFromAWorkerIsNamed(t *testing.T) {
@@ -84,7 +85,7 @@ func TestADraftThatKeepsWorkFromAWorkerIsNamed(t *testing.T) {
 	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("capture-pane", "-p"), "thought") })
 	r.team("api", "create-task", "--input", `{"team_name":"crew","subject":"Late","description":"true"}`)
 	r.untilBoard("stuck", team.Board.Stuck)
-	want(t, r.team("status", r.id), "worker-1 has not been notified: its input line holds a draft")
+	testenv.Want(t, r.team("status", r.id), "worker-1 has not been notified: its input line holds a draft")
 }
 
 func TestWaitEndsWhenAWorkerNeedsAnAnswer(t *testing.T) {
@@ -93,9 +94,9 @@ func TestWaitEndsWhenAWorkerNeedsAnAnswer(t *testing.T) {
 	r.start("dawdles", task{Script: "true"})
 	r.untilIdle()
 	r.team("api", "send-message", "--input", `{"team_name":"crew","from_worker":"worker-1","to_worker":"leader-fixed","body":"Which colour?"}`)
-	want(t, r.wait("--nudge-max-count", "0"), "worker-1 waits for an answer", "Which colour?")
+	testenv.Want(t, r.wait("--nudge-max-count", "0"), "worker-1 waits for an answer", "Which colour?")
 	r.team("send", r.id, "worker-1", "Blue.")
-	want(t, r.wait(), `"status":"completed"`)
+	testenv.Want(t, r.wait(), `"status":"completed"`)
 }
 
 func TestWaitNudgesAWorkerThatSitsOnATask(t *testing.T) {
@@ -103,11 +104,11 @@ func TestWaitNudgesAWorkerThatSitsOnATask(t *testing.T) {
 	r := newRig(t, "")
 	r.start("dawdles", task{Script: `omx-mcp-team api send-message --input '{"to_worker":"leader-fixed","body":"awake"}'`})
 	r.untilIdle()
-	want(t, r.team("wait", r.id, "--timeout-ms", "50"), "still running", `"cursor":"`, "!nudges")
-	want(t, r.wait("--nudge-delay-ms", "100", "--nudge-max-count", "1", "--nudge-message", "carry on"),
+	testenv.Want(t, r.team("wait", r.id, "--timeout-ms", "50"), "still running", `"cursor":"`, "!nudges")
+	testenv.Want(t, r.wait("--nudge-delay-ms", "100", "--nudge-max-count", "1", "--nudge-message", "carry on"),
 		`"status":"completed"`, `"worker-1":{"nudgeCount":1`, `"body":"awake"`)
-	want(t, r.diary(), "read carry on\nran 1\n")
-	want(t, r.wait(), "!awake")
+	testenv.Want(t, r.diary(), "read carry on\nran 1\n")
+	testenv.Want(t, r.wait(), "!awake")
 }
 
 func TestNotifiedIsNotDelivered(t *testing.T) {
@@ -120,7 +121,7 @@ func TestNotifiedIsNotDelivered(t *testing.T) {
 		return r.team("api", "mailbox-list", "--input", `{"team_name":"crew","worker":"worker-1"}`)
 	}
 	r.until("notified", func() bool { return strings.Contains(mailbox(), "notified_at") })
-	want(t, mailbox(), "!delivered_at")
+	testenv.Want(t, mailbox(), "!delivered_at")
 
 	pid := r.pane("worker-1").PID
 	r.team("cleanup", r.id, "--grace-ms", "100")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"omx/mcp-team/internal/control"
+	"omx/shared/testenv"
 )
 
 func TestConflictBetweenTasksIsReportedAndKept(t *testing.T) {
@@ -19,14 +20,14 @@ func TestConflictBetweenTasksIsReportedAndKept(t *testing.T) {
 	}
 	r.start("plain plain", task{Script: meet("left", "right")}, task{Script: meet("right", "left")},
 		task{Script: "true", BlockedBy: []string{"1", "2"}})
-	want(t, r.wait(), `"status":"failed"`, `"completed":1,"failed":2`, `"conflicts":["README"]`, "which failed")
-	want(t, r.team("integrate", r.id), "completed tasks: 1 of 3")
+	testenv.Want(t, r.wait(), `"status":"failed"`, `"completed":1,"failed":2`, `"conflicts":["README"]`, "which failed")
+	testenv.Want(t, r.team("integrate", r.id), "completed tasks: 1 of 3")
 
 	kept := decode[control.Cleaned](t, r.team("cleanup", r.id)).Kept
 	if len(kept) == 0 {
 		t.Fatal("nothing was kept")
 	}
-	want(t, r.Read("README")+r.Run("git", "show", kept[0].Branch+":README"), "left\n", "right\n", "!<<<")
+	testenv.Want(t, r.Read("README")+r.Run("git", "show", kept[0].Branch+":README"), "left\n", "right\n", "!<<<")
 }
 
 func TestIntegrateChangesAllOrNothing(t *testing.T) {
@@ -36,22 +37,22 @@ func TestIntegrateChangesAllOrNothing(t *testing.T) {
 	r.Write(".git/hooks/post-checkout", "#!/bin/sh\ntouch ~/hooked\n")
 	r.start("plain", task{Script: "echo team >README; echo new >'né w.txt'; mkdir .omx; touch .omx/state"})
 	r.wait()
-	want(t, r.team("cleanup", r.id), `/team","reason":"it has commits that the leader's HEAD lacks"`, `"removed":2`)
+	testenv.Want(t, r.team("cleanup", r.id), `/team","reason":"it has commits that the leader's HEAD lacks"`, `"removed":2`)
 
 	r.Write("README", "mine\n")
-	want(t, r.refused("integrate", r.id), "nothing was integrated", "README")
+	testenv.Want(t, r.refused("integrate", r.id), "nothing was integrated", "README")
 	r.Run("git", "commit", "-qam", "Mine")
-	want(t, r.refused("integrate", r.id), "merge_conflict", "conflicts in README", "git merge omx/crew-")
+	testenv.Want(t, r.refused("integrate", r.id), "merge_conflict", "conflicts in README", "git merge omx/crew-")
 	if status := r.Run("git", "status", "--short"); status != "" || r.Read("README") != "mine\n" {
 		t.Errorf("the checkout changed: %s", status)
 	}
-	want(t, r.team("status", r.id), `"integrated":false`, `!"integrated":true`)
+	testenv.Want(t, r.team("status", r.id), `"integrated":false`, `!"integrated":true`)
 
 	r.Write("README", "one\n")
 	r.Run("git", "commit", "-qam", "Back")
-	want(t, r.team("integrate", r.id), `"integrated":true`, `"filesChanged":2`)
-	want(t, r.Read("README")+r.Read("né w.txt"), "team\nnew\n")
-	want(t, r.team("cleanup", r.id), `"removed":1`, "!kept")
+	testenv.Want(t, r.team("integrate", r.id), `"integrated":true`, `"filesChanged":2`)
+	testenv.Want(t, r.Read("README")+r.Read("né w.txt"), "team\nnew\n")
+	testenv.Want(t, r.team("cleanup", r.id), `"removed":1`, "!kept")
 	if _, err := os.Stat(filepath.Join(r.Home, "hooked")); err == nil {
 		t.Error("a hook ran")
 	}
@@ -64,8 +65,8 @@ func TestUnfinishedWorkIsKeptAndNeverMerged(t *testing.T) {
 		task{Script: "echo half >half.txt", Check: "echo 'it is not whole'; false"},
 		task{Script: "rm README; mkdir README; echo whole >README/whole.txt", Check: "test ! -e half.txt"},
 		task{Script: "echo last >last.txt; false"})
-	want(t, r.wait(), `"completed":1,"failed":2`, "its check failed 2 times", "it is not whole")
-	want(t, r.diary(), "check_failed", "still yours")
+	testenv.Want(t, r.wait(), `"completed":1,"failed":2`, "its check failed 2 times", "it is not whole")
+	testenv.Want(t, r.diary(), "check_failed", "still yours")
 	r.team("integrate", r.id)
 	if files := r.Run("git", "ls-files"); files != "README/whole.txt\n" {
 		t.Errorf("the checkout has %q", files)
@@ -74,8 +75,8 @@ func TestUnfinishedWorkIsKeptAndNeverMerged(t *testing.T) {
 	if len(kept) != 2 {
 		t.Fatalf("kept %+v", kept)
 	}
-	want(t, r.Read(filepath.Join(kept[0].Worktree, "last.txt"))+kept[0].Reason, "last\n", "uncommitted changes: last.txt")
-	want(t, r.Run("git", "show", kept[1].Branch+":half.txt"), "half")
+	testenv.Want(t, r.Read(filepath.Join(kept[0].Worktree, "last.txt"))+kept[0].Reason, "last\n", "uncommitted changes: last.txt")
+	testenv.Want(t, r.Run("git", "show", kept[1].Branch+":half.txt"), "half")
 }
 
 func TestOutsideGitWorkersShareTheFolder(t *testing.T) {
@@ -83,10 +84,10 @@ func TestOutsideGitWorkersShareTheFolder(t *testing.T) {
 	r := newRig(t, "")
 	r.Project = filepath.Join(r.Home, `odd #{name} 'é"; $x`)
 	r.Write("old.txt", "old\n")
-	want(t, r.start("plain", task{Script: "cp old.txt new.txt", Check: "test -s new.txt"}), "no git repository")
-	want(t, r.wait(), `"status":"completed"`, "!integrated")
-	want(t, r.Read("new.txt"), "old")
-	want(t, r.refused("integrate", r.id), "edited it directly")
+	testenv.Want(t, r.start("plain", task{Script: "cp old.txt new.txt", Check: "test -s new.txt"}), "no git repository")
+	testenv.Want(t, r.wait(), `"status":"completed"`, "!integrated")
+	testenv.Want(t, r.Read("new.txt"), "old")
+	testenv.Want(t, r.refused("integrate", r.id), "edited it directly")
 }
 
 func TestCleanupLetsASlowCheckoutFinish(t *testing.T) {
@@ -96,8 +97,8 @@ func TestCleanupLetsASlowCheckoutFinish(t *testing.T) {
 	r.Write(".git/info/attributes", "README filter=slow\n")
 	r.start("plain plain", task{Script: "true"})
 	r.until("began", func() bool { _, err := os.Stat(filepath.Join(r.Home, "began")); return err == nil })
-	want(t, r.team("cleanup", r.id, "--grace-ms", "0"), "!kept")
-	want(t, r.Run("git", "worktree", "list")+r.Run("git", "branch"), "!worker")
+	testenv.Want(t, r.team("cleanup", r.id, "--grace-ms", "0"), "!kept")
+	testenv.Want(t, r.Run("git", "worktree", "list")+r.Run("git", "branch"), "!worker")
 }
 
 func TestALeaderInsideTmuxKeepsItsPaneAndItsSettings(t *testing.T) {
@@ -109,7 +110,7 @@ func TestALeaderInsideTmuxKeepsItsPaneAndItsSettings(t *testing.T) {
 		"omx-mcp-team $step; done >~/said 2>&1; mv ~/said ~/done; exec cat\n")
 	r.Run("tmux", "new-session", "-d", "-s", "leader", filepath.Join(r.Home, "lead"))
 	r.until("led", func() bool { _, err := os.Stat(filepath.Join(r.Home, "done")); return err == nil })
-	want(t, r.Read(filepath.Join(r.Home, "done")), `"status":"completed"`, `"attempted":2,"succeeded":2`)
+	testenv.Want(t, r.Read(filepath.Join(r.Home, "done")), `"status":"completed"`, `"attempted":2,"succeeded":2`)
 	if panes := r.Run("tmux", "list-panes", "-a", "-F", "#{session_name} #{remain-on-exit}"); panes != "leader off\n" {
 		t.Errorf("the panes are %q", panes)
 	}
@@ -132,5 +133,5 @@ func TestCleanupClosesOnlyItsOwnPanes(t *testing.T) {
 	if panes := strings.Fields(r.Run("tmux", "list-panes", "-a", "-F", "#{pane_id}")); strings.Join(panes, " ") != "%0 %1 %2" {
 		t.Errorf("the panes are %v", panes)
 	}
-	want(t, r.team("status", r.id), `"status":"failed"`, `"supervisor":"ended"`)
+	testenv.Want(t, r.team("status", r.id), `"status":"failed"`, `"supervisor":"ended"`)
 }

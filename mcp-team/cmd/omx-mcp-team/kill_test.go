@@ -16,6 +16,7 @@ import (
 	"omx/mcp-team/internal/control"
 	"omx/mcp-team/internal/team"
 	"omx/runtimecore/store"
+	"omx/shared/testenv"
 )
 
 func TestEveryTaskCompletesOnceWhateverIsKilled(t *testing.T) {
@@ -104,11 +105,11 @@ func TestADeadSupervisorIsReportedAndReplaced(t *testing.T) {
 	r.until("died", func() bool { return !j.IsSupervised() })
 	ask()
 
-	want(t, r.serve(nil).Call("omx_run_team_status", `{"job_id":"crew"}`), `"supervisor":"dead"`, "wait starts another")
-	want(t, r.team("status", r.id), `"supervisor":"restarted"`)
+	testenv.Want(t, r.serve(nil).Call("omx_run_team_status", `{"job_id":"crew"}`), `"supervisor":"dead"`, "wait starts another")
+	testenv.Want(t, r.team("status", r.id), `"supervisor":"restarted"`)
 	r.until("answered again", answered)
 	r.kill("supervisor")
-	want(t, r.wait("--nudge-delay-ms", "0"), `"status":"completed"`, `"total":2`, `"supervisor":"alive"`)
+	testenv.Want(t, r.wait("--nudge-delay-ms", "0"), `"status":"completed"`, `"total":2`, `"supervisor":"alive"`)
 }
 
 func TestACheckEndsWithItsSupervisor(t *testing.T) {
@@ -147,15 +148,15 @@ func TestWorkersAreNotStartedTwiceWhenTheSocketIsDeleted(t *testing.T) {
 	if err := os.Rename(socket+"2", socket); err != nil {
 		t.Fatal(err)
 	}
-	want(t, r.team("api", "read-events", "--input", `{"team_name":"crew"}`), "task_claimed", "!worker_stopped")
+	testenv.Want(t, r.team("api", "read-events", "--input", `{"team_name":"crew"}`), "task_claimed", "!worker_stopped")
 }
 
 func TestATaskIsRetriedALimitedNumberOfTimes(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "max_attempts = 2")
 	r.start("plain", task{Script: "kill -9 $PPID"}, task{Script: "true"})
-	want(t, r.wait("--wake-on", "event", "--after-event-id", "0"), `"wake_on":"event"`, `"type":"worker_state_changed"`)
-	want(t, r.wait(), `"completed":1,"failed":1`, "given up after 2 attempts", "its program ended")
+	testenv.Want(t, r.wait("--wake-on", "event", "--after-event-id", "0"), `"wake_on":"event"`, `"type":"worker_state_changed"`)
+	testenv.Want(t, r.wait(), `"completed":1,"failed":1`, "given up after 2 attempts", "its program ended")
 }
 
 func TestAnAgentThatCannotRunFailsTheJobAndSaysWhy(t *testing.T) {
@@ -163,5 +164,5 @@ func TestAnAgentThatCannotRunFailsTheJobAndSaysWhy(t *testing.T) {
 	r := newRig(t, "max_restarts = 1")
 	r.Write(filepath.Join(r.Bin, "gemini"), "#!/bin/sh\necho 'not logged in'; exit 3\n")
 	r.start("gemini", task{Script: "x"})
-	want(t, r.wait(), `"status":"failed"`, "no worker is left", "not logged in")
+	testenv.Want(t, r.wait(), `"status":"failed"`, "no worker is left", "not logged in")
 }

@@ -181,17 +181,6 @@ func decode[T any](t testing.TB, text string) (value T) {
 	return value
 }
 
-func want(t testing.TB, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if absent, ok := strings.CutPrefix(part, "!"); ok && strings.Contains(got, absent) {
-			t.Errorf("got %.3000s\nwant no %s", got, absent)
-		} else if !ok && !strings.Contains(got, part) {
-			t.Errorf("got %.3000s\nwant %s", got, part)
-		}
-	}
-}
-
 func running(pid int) bool {
 	state, _ := exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(pid)).Output()
 	return len(state) > 0 && state[0] != 'Z'

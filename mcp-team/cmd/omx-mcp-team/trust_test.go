@@ -33,24 +33,24 @@ func TestWorkersGetNoMoreThanTheCallerHas(t *testing.T) {
 	r := newRig(t, "")
 	const start = "omx_run_team_start"
 	job := order("codex", task{Script: "x"})
-	want(t, r.serve(map[string]string{}).Fail(start, job), "not_allowed", "cannot")
-	want(t, r.serve(map[string]string{r.Project: "write", r.Home + "/secret": "deny"}).Fail(start, job), "hides files")
-	want(t, r.serve(map[string]string{r.Project: "write", r.Home + "/.local": "write"}).Fail(start, job), "XDG_STATE_HOME")
+	testenv.Want(t, r.serve(map[string]string{}).Fail(start, job), "not_allowed", "cannot")
+	testenv.Want(t, r.serve(map[string]string{r.Project: "write", r.Home + "/secret": "deny"}).Fail(start, job), "hides files")
+	testenv.Want(t, r.serve(map[string]string{r.Project: "write", r.Home + "/.local": "write"}).Fail(start, job), "XDG_STATE_HOME")
 	client := r.serve(map[string]string{r.Project: "write"})
-	want(t, client.Fail(start, order("claude", task{Script: "x"})), "outside this session's sandbox", "allow_unsandboxed_workers")
-	want(t, client.Fail(start, order("codex", task{Script: "x", Check: "rm -rf build"})), "not_allowed")
+	testenv.Want(t, client.Fail(start, order("claude", task{Script: "x"})), "outside this session's sandbox", "allow_unsandboxed_workers")
+	testenv.Want(t, client.Fail(start, order("codex", task{Script: "x", Check: "rm -rf build"})), "not_allowed")
 	r.Run("git", "init", "-q", "nested")
-	want(t, client.Fail(start, strings.Replace(job, "{", `{"cwd":"nested",`, 1)), "only in its own repository")
+	testenv.Want(t, client.Fail(start, strings.Replace(job, "{", `{"cwd":"nested",`, 1)), "only in its own repository")
 	elsewhere := filepath.Join(r.Home, "tmp")
-	want(t, r.serve(map[string]string{r.Project: "write", elsewhere: "write"}).
+	testenv.Want(t, r.serve(map[string]string{r.Project: "write", elsewhere: "write"}).
 		Fail(start, strings.Replace(job, "{", fmt.Sprintf(`{"cwd":%q,`, elsewhere), 1)), "own repository or folder")
 
 	r.started(client.Call(start, job))
 	client.Close() // the job outlives its server
-	want(t, r.argsOf("codex"), "--no-daemon --sandbox workspace-write --add-dir "+r.job().Outbox("worker-1")+" -c",
+	testenv.Want(t, r.argsOf("codex"), "--no-daemon --sandbox workspace-write --add-dir "+r.job().Outbox("worker-1")+" -c",
 		"network_access=false", "writable_roots=[]", "exclude_slash_tmp=true", "You are worker-1", "!bypass", "!trust")
 	message := fmt.Sprintf(`{"job_id":%q,"to_worker":"all","body":"x"}`, r.id)
-	want(t, r.serve(map[string]string{}).Fail("omx_run_team_send", message), "cannot direct")
+	testenv.Want(t, r.serve(map[string]string{}).Fail("omx_run_team_send", message), "cannot direct")
 }
 
 func TestOtherAgentsNeedAnOptInAndGetNoBypass(t *testing.T) {
@@ -89,7 +89,7 @@ func TestAWorkerSpeaksOnlyForItself(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.until("answered", func() bool { _, err := os.Stat(name + ".reply"); return err == nil })
-		want(t, r.Read(name+".reply"), c[1])
+		testenv.Want(t, r.Read(name+".reply"), c[1])
 	}
-	want(t, r.team("status", r.id), `"total":1`, `"in_progress":1`)
+	testenv.Want(t, r.team("status", r.id), `"total":1`, `"in_progress":1`)
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
 	"omx/shared/mcptest"
@@ -24,12 +23,7 @@ var binDir string
 
 func TestMain(m *testing.M) { testenv.Main(m, &binDir, ".") }
 
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
-		env.Setenv("PATH", binDir)
-		return nil
-	}})
-}
+func TestScripts(t *testing.T) { testenv.Scripts(t, binDir) }
 
 // addRollouts copies a folder of testdata/rollouts, each written by a real Codex,
 // into env's Codex home, as if its sessions had run in dir. It returns the paths.

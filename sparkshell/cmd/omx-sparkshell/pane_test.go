@@ -64,16 +64,16 @@ func TestPaneIsDigested(t *testing.T) {
 	const failure = "error: the flange came off, in a line so long that the terminal wraps it"
 	p.print("seq -f 'step %g' 100; echo '" + failure + "'; seq -f 'step %g' 150")
 	digest := p.look()
-	wantAll(t, digest, "full output, 200 lines", failure, "step 150\n")
+	testenv.Want(t, digest, "full output, 200 lines", failure, "step 150\n")
 	if got := p.Run("omx-sparkshell", "--show", idIn(digest), "--lines", "200"); got != "step 150\n" {
 		t.Errorf("the last line is %q", got)
 	}
-	wantAll(t, p.Run("omx-sparkshell", "--tmux-pane", "work", "--tail-lines", "100", "--json"),
+	testenv.Want(t, p.Run("omx-sparkshell", "--tmux-pane", "work", "--tail-lines", "100", "--json"),
 		`"ok":true,"mode":"tmux-pane"`, `"pane_id":"%0","tail_lines":100,"line_range":"1-100"`, `"cache_hit":true`)
 
 	p.print("seq -f 'step %g' 300; printf 'Overwrite? [y/N] '")
-	wantAll(t, p.look(), "    step 300\n    Overwrite? [y/N]\n")
-	wantAll(t, p.look("--json"), `Overwrite? [y/N]"`)
+	testenv.Want(t, p.look(), "    step 300\n    Overwrite? [y/N]\n")
+	testenv.Want(t, p.look("--json"), `Overwrite? [y/N]"`)
 	if small := p.look("--budget", "200"); len(small) > 200 || idIn(small) == "" {
 		t.Errorf("with a small budget: %s", small)
 	}
@@ -99,9 +99,9 @@ func TestSinceLastGivesOnlyWhatIsNew(t *testing.T) {
 		got := p.look("--since-last")
 		switch {
 		case step.script == "seq 450":
-			wantAll(t, got, "full output, 200 lines", "250 earlier new lines are beyond --tail-lines 200")
+			testenv.Want(t, got, "full output, 200 lines", "250 earlier new lines are beyond --tail-lines 200")
 		case step.want == "":
-			wantAll(t, got, "full output, 101 lines")
+			testenv.Want(t, got, "full output, 101 lines")
 		case got != step.want:
 			t.Errorf("after %s: got %q, want %q", step.script, got, step.want)
 		}

@@ -35,7 +35,7 @@ prefix_rule(pattern=["mkdir"], decision="prompt")
 			t.Errorf("%q: %v\n%s", args, err, output)
 		}
 		if slices.Contains(args, "--json") {
-			wantAll(t, string(output), `"ok":false`, `"exit_code":126`)
+			testenv.Want(t, string(output), `"ok":false`, `"exit_code":126`)
 		}
 	}
 	if _, err := os.Stat(env.Path("ran")); err == nil {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"omx/shared/codextest"
+	"omx/shared/testenv"
 )
 
 const (
@@ -32,15 +33,6 @@ func (s *session) setenv(variables ...string) *session {
 	return s
 }
 
-func wantAll(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is missing from:\n%.6000s", want, text)
-		}
-	}
-}
-
 func TestSummaryThroughCodex(t *testing.T) {
 	t.Parallel()
 	server := codextest.NewModel(t, codextest.Refuse(429, "{}"), codextest.Say(modelsAnswer))
@@ -48,7 +40,7 @@ func TestSummaryThroughCodex(t *testing.T) {
 	codextest.Install(s.Env, server)
 	s.setenv("OMX_SPARKSHELL_MODEL=small", "OMX_DEFAULT_SPARK_MODEL=other", "OMX_SPARKSHELL_FALLBACK_MODEL=large").start().wantExit(3)
 
-	wantAll(t, s.stdout.String(), "failed (exit 3)", "  - model: All is well.\n- failures:\n", "the flange came off",
+	testenv.Want(t, s.stdout.String(), "failed (exit 3)", "  - model: All is well.\n- failures:\n", "the flange came off",
 		"- warnings:\n  - model: The gizmo is old\n")
 	if strings.Count(s.stdout.String(), "model:") != 2 || s.stderr.String() != "" {
 		t.Errorf("stdout: %s\nstderr: %s", &s.stdout, &s.stderr)
@@ -57,7 +49,7 @@ func TestSummaryThroughCodex(t *testing.T) {
 	if len(requests) != 2 || requests[0].Model() != "small" || requests[1].Model() != "large" {
 		t.Fatalf("got %d requests", len(requests))
 	}
-	wantAll(t, requests[1].Body, "Command: sh -c", "Exit code: 3", "Family: ", `\n1: 1\n`, `\n6001: 3000\n`,
+	testenv.Want(t, requests[1].Body, "Command: sh -c", "Exit code: 3", "Family: ", `\n1: 1\n`, `\n6001: 3000\n`,
 		"3001: error: the flange came off at gizmo.c:7, with [REDACTED] in task-12.json", "400 of 6001 lines")
 	if strings.Contains(requests[1].Body, token) {
 		t.Error("the token reached the model")
@@ -124,7 +116,7 @@ func TestSignalSkipsTheModel(t *testing.T) {
 	s.await("the request", func() bool { return len(server.Requests()) > 0 })
 	s.kill(s.cmd.Process.Pid, syscall.SIGTERM)
 	s.wantExit(3)
-	wantAll(t, s.stdout.String(), "the flange came off")
+	testenv.Want(t, s.stdout.String(), "the flange came off")
 }
 
 func TestCodexDoesNotOutliveSparkshell(t *testing.T) {
@@ -151,5 +143,5 @@ func TestModelDoesNotDecideTheStatus(t *testing.T) {
 	s := withModel(t, codextest.NewModel(t, codextest.Say("failures: it broke")), "--summary=model", "--json", "--stdin")
 	s.cmd.Stdin = strings.NewReader(strings.Repeat("all quiet\n", 500))
 	s.start().wantExit(0)
-	wantAll(t, s.stdout.String(), `"ok":true`, `"errors":["model: it broke"]`)
+	testenv.Want(t, s.stdout.String(), `"ok":true`, `"errors":["model: it broke"]`)
 }
