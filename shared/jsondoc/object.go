@@ -4,6 +4,7 @@ package jsondoc
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
 	"sync"
 
@@ -35,6 +36,15 @@ var verbatim = sync.OnceValue(func() jsontext.Options {
 // Marshal encodes a value as compact JSON, with map keys in a fixed order.
 func Marshal(value any) ([]byte, error) {
 	return json.Marshal(value, verbatim(), json.Deterministic(true))
+}
+
+// Print writes a value to stdout, on one line.
+func Print(value any) error {
+	text, err := Marshal(value)
+	if err == nil {
+		_, err = fmt.Printf("%s\n", text)
+	}
+	return err
 }
 
 // Unmarshal decodes what Marshal or an Object holds.

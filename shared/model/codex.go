@@ -33,7 +33,7 @@ func (r Route) askCodex(ctx context.Context, name string, request Request) (stri
 	cmd := proc.GroupCommand(ctx, r.program, args...)
 	cmd.Dir = dir
 	cmd.Stdin = strings.NewReader(strings.ToValidUTF8(request.Prompt, "\uFFFD"))
-	var stderr tail
+	stderr := proc.Tail{Size: 4096}
 	cmd.Stderr = &stderr
 	// Unlike StdoutPipe, this ends even if a process outside the group holds Codex's stdout.
 	events, eventsEnd := io.Pipe()
@@ -61,7 +61,7 @@ func (r Route) askCodex(ctx context.Context, name string, request Request) (stri
 	}
 	exit := <-exited
 	if errors.Is(err, errNoEnd) {
-		return "", fmt.Errorf("codex exec: %w (%s)", cmp.Or(exit, err), stderr.lastLines())
+		return "", fmt.Errorf("codex exec: %w (%s)", cmp.Or(exit, err), lastLines(stderr.String()))
 	}
 	return text, err
 }
@@ -113,19 +113,9 @@ func readTurn(events io.Reader, maxCalls int) (string, error) {
 	return message, nil
 }
 
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 4096
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-keep):]
-	return len(p), nil
-}
-
 // lastLines returns what Codex said last: its error, if it gave one.
-func (t *tail) lastLines() string {
-	text := strings.TrimSpace(string(*t))
+func lastLines(stderr string) string {
+	text := strings.TrimSpace(stderr)
 	if start := strings.LastIndex(text, "Error"); start >= 0 {
 		return text[start:]
 	}

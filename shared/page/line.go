@@ -1,6 +1,7 @@
 package page
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -25,4 +26,12 @@ func Line(text string, limit int) string {
 		gap = false
 	}
 	return line.String()
+}
+
+// Count returns n with its noun, whose plural ends in a plain s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }

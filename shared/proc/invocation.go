@@ -45,6 +45,14 @@ func Beside(name string) (string, error) {
 	return exec.LookPath(filepath.Join(filepath.Dir(self), name))
 }
 
+// Sibling returns the path of another of our programs: beside this one, or else on PATH.
+func Sibling(name string) (string, error) {
+	if path, err := Beside(name); err == nil {
+		return path, nil
+	}
+	return exec.LookPath(name)
+}
+
 // Quote makes text one word for a POSIX shell.
 func Quote(text string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@%+,"

@@ -18,8 +18,8 @@ func FindShared(dir string) (Project, error) {
 	if !ok {
 		return own, nil
 	}
-	main, ok := mainCheckout(top)
-	if !ok {
+	main := MainCheckout(top)
+	if main == top {
 		return own, nil
 	}
 	start, err := RealPath(dir)
@@ -38,23 +38,26 @@ func FindShared(dir string) (Project, error) {
 	return Project{main}, nil
 }
 
-// mainCheckout returns the checkout that the worktree at top is linked to.
+// MainCheckout returns the checkout that the worktree at the real path top is linked
+// to, or top itself if it is no linked worktree.
 //
 // An agent can write a .git file, so that pointer alone proves nothing. It counts
 // only if it leads into MAIN/.git/worktrees, and the record there points back.
 // MAIN comes from where the record really lies, never from its commondir file.
-func mainCheckout(top string) (string, bool) {
+func MainCheckout(top string) string {
 	record, ok := readPointer(top, ".git", "gitdir:")
 	if !ok {
-		return "", false
+		return top
 	}
 	records := filepath.Dir(record)
 	gitDir := filepath.Dir(records)
 	if filepath.Base(records) != "worktrees" || filepath.Base(gitDir) != ".git" {
-		return "", false // a submodule, or a worktree of a bare repository
+		return top // a submodule, or a worktree of a bare repository
 	}
-	back, ok := readPointer(record, "gitdir", "")
-	return filepath.Dir(gitDir), ok && back == filepath.Join(top, ".git")
+	if back, ok := readPointer(record, "gitdir", ""); !ok || back != filepath.Join(top, ".git") {
+		return top
+	}
+	return filepath.Dir(gitDir)
 }
 
 // readPointer returns the real path that a file of git's names after prefix.

@@ -21,34 +21,6 @@ func Stem(word string) string {
 	return env.Current()
 }
 
-// Splitter turns many texts into terms, and stems each distinct word once.
-// The zero value is ready. It is not safe for concurrent use.
-type Splitter struct {
-	stems map[string]string
-}
-
-// Append adds the terms of text to list, in order and with repeats.
-func (s *Splitter) Append(list []string, text []byte) []string {
-	if s.stems == nil {
-		s.stems = map[string]string{}
-	}
-	for start, end := range Words(text) {
-		stem, known := s.stems[string(text[start:end])]
-		if !known {
-			word := string(text[start:end])
-			stem = Stem(word)
-			s.stems[word] = stem
-		}
-		list = append(list, stem)
-	}
-	return list
-}
-
-// Of returns the terms of one text, in order and with repeats.
-func Of(text string) []string {
-	return new(Splitter).Append(nil, []byte(text))
-}
-
 // Query returns the distinct terms of a question, without words like "the" and
 // "how", unless it has no others.
 func Query(question string) []string {

@@ -29,7 +29,7 @@ func TestWords(t *testing.T) {
 }
 
 func TestFormsOfAWordShareATerm(t *testing.T) {
-	if a, b := Of("retryConnections"), Of("Retries connecting"); !slices.Equal(a, b) {
+	if a, b := Query("retryConnections"), Query("Retries connecting"); !slices.Equal(a, b) {
 		t.Errorf("%q and %q differ", a, b)
 	}
 }

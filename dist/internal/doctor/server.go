@@ -15,6 +15,7 @@ import (
 	"omx/dist/internal/locate"
 	"omx/dist/internal/product"
 	"omx/dist/internal/scope"
+	"omx/shared/proc"
 )
 
 // codexStartupTimeout applies to an entry that sets none.
@@ -93,7 +94,7 @@ func listTools(ctx context.Context, server codexconfig.Server) ([]string, error)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	var stderr lastWords
+	stderr := proc.Tail{Size: 400}
 	cmd := exec.CommandContext(ctx, server.Command, server.Args...)
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = server.Dir, serverEnv(server), &stderr, time.Second
 
@@ -106,7 +107,7 @@ func listTools(ctx context.Context, server codexconfig.Server) ([]string, error)
 	case ctx.Err() != nil:
 		err = fmt.Errorf("no answer within %v", timeout)
 	}
-	if said := stderr.String(); said != "" {
+	if said := strings.Join(strings.Fields(stderr.String()), " "); said != "" {
 		err = fmt.Errorf("%w; it said: %s", err, said)
 	}
 	return nil, err

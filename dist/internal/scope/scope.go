@@ -4,7 +4,6 @@ package scope
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,29 +87,9 @@ func (s *Scope) CutsOff(offset int) bool {
 func (s *Scope) Trusts(p *Scope) bool {
 	level := s.Config.TrustLevel(p.Root)
 	if level == "" {
-		level = s.Config.TrustLevel(mainCheckout(p.Root))
+		level = s.Config.TrustLevel(project.MainCheckout(p.Root)) // a worktree inherits its trust
 	}
 	return level == "trusted"
-}
-
-// mainCheckout returns the repository of a linked worktree, whose trust the worktree inherits.
-func mainCheckout(root string) string {
-	pointer, _ := os.ReadFile(filepath.Join(root, ".git")) // a folder in any other checkout
-	repository, _, linked := strings.Cut(strings.TrimPrefix(string(pointer), "gitdir: "), "/.git/worktrees/")
-	if !linked {
-		return root
-	}
-	if !filepath.IsAbs(repository) {
-		repository = filepath.Join(root, repository)
-	}
-	// The repository has to name this folder in return; anyone can write a pointer.
-	backlinks, _ := filepath.Glob(filepath.Join(repository, ".git", "worktrees", "*", "gitdir"))
-	for _, backlink := range backlinks {
-		if named, _ := os.ReadFile(backlink); filepath.Dir(strings.TrimSpace(string(named))) == root {
-			return filepath.Clean(repository)
-		}
-	}
-	return root
 }
 
 func (s *Scope) loadConfig(path string) (err error) {

@@ -117,7 +117,7 @@ func answerQuestion(c *cli.Context, request ask.Request) (err error) {
 	case err != nil:
 		return err
 	case c.Bool("json"):
-		err = printJSON(result.Answer)
+		err = jsondoc.Print(result.Answer)
 	case result.Output != nil:
 		fmt.Fprint(os.Stderr, result.Output.Stderr)
 		_, err = fmt.Print(result.Output.Stdout)
@@ -158,7 +158,7 @@ func classify(c *cli.Context) error {
 		verdict = "explore"
 	}
 	if c.Bool("json") {
-		return printJSON(map[string]string{"route": verdict})
+		return jsondoc.Print(map[string]string{"route": verdict})
 	}
 	_, err = fmt.Println(verdict)
 	return err
@@ -167,14 +167,6 @@ func classify(c *cli.Context) error {
 // interruptible passes a signal on to the process groups that we start, which the terminal does not reach.
 func interruptible(c *cli.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-}
-
-func printJSON(value any) error {
-	encoded, err := jsondoc.Marshal(value)
-	if err == nil {
-		_, err = fmt.Printf("%s\n", encoded)
-	}
-	return err
 }
 
 func exitWith(code int) error {

@@ -9,7 +9,6 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 	"omx/mcp-codeintel/internal/watch"
 	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/jsondoc"
+	"omx/shared/proc"
 )
 
 // writeLimit is how long a server may leave its input unread before we give it up.
@@ -50,7 +50,7 @@ type Server struct {
 	cmd      *child.Command
 	conn     *jsonrpc2.Conn
 	lastID   atomic.Uint64
-	stderr   tail
+	stderr   proc.Tail
 	exited   chan struct{}
 	started  chan struct{} // closed once initialize has its answer
 	startErr error
@@ -75,7 +75,8 @@ func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root s
 		return nil, err
 	}
 	s := &Server{
-		Spec: spec, Root: root, cmd: cmd, exited: make(chan struct{}), started: make(chan struct{}),
+		Spec: spec, Root: root, cmd: cmd, stderr: proc.Tail{Size: 8 << 10},
+		exited: make(chan struct{}), started: make(chan struct{}),
 		documents: map[string]*document{}, mentioned: map[string]string{}, unloaded: map[string]string{},
 		mayRead: w.CanRead, libraries: libraries{}, builds: builds{map[string]bool{}, map[string]otherFiles{}},
 	}
@@ -148,9 +149,7 @@ func (s *Server) initialize() error {
 		var options struct {
 			Flags []string `json:"fallbackFlags"`
 		}
-		for _, folder := range []string{"", "include", "src"} {
-			options.Flags = append(options.Flags, "-I"+filepath.Join(s.Root, folder))
-		}
+		options.Flags = s.guessedFlags()
 		params.Options, _ = jsondoc.Marshal(options) // strings always encode
 	}
 	var result struct {
@@ -237,7 +236,7 @@ func (s *Server) isAlive() bool {
 func (s *Server) lastWords() string {
 	select {
 	case <-s.exited:
-		return child.Output{Stderr: s.stderr.bytes(), ExitCode: s.cmd.ProcessState.ExitCode()}.Complaint()
+		return child.Output{Stderr: []byte(s.stderr.String()), ExitCode: s.cmd.ProcessState.ExitCode()}.Complaint()
 	case <-time.After(2 * time.Second):
 		return "it does not speak the protocol on its standard streams"
 	}
@@ -260,24 +259,3 @@ func (p *pipes) Write(data []byte) (int, error) {
 }
 
 func (p *pipes) Close() error { return errors.Join(p.out.Close(), p.in.Close()) }
-
-// tail keeps the end of a stream.
-type tail struct {
-	mu   sync.Mutex
-	kept []byte
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	const size = 8 << 10
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept = append(t.kept, data...)
-	t.kept = t.kept[max(0, len(t.kept)-size):]
-	return len(data), nil
-}
-
-func (t *tail) bytes() []byte {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.kept
-}

@@ -3,7 +3,6 @@ package briefing
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -132,11 +131,11 @@ func fill(groups []group, room int) (body, omitted string) {
 			heading, shown = "", shown+1
 		}
 		if shown < len(g.entries) {
-			missing = append(missing, count(len(g.entries)-shown, g.noun))
+			missing = append(missing, page.Count(len(g.entries)-shown, g.noun))
 		}
 	}
 	if cut > 0 {
-		missing = append(missing, "the end of "+count(cut, "line"))
+		missing = append(missing, "the end of "+page.Count(cut, "line"))
 	}
 	if len(missing) > 0 {
 		omitted = "Left out: " + strings.Join(missing, ", ") + ". Use memory_search.\n"
@@ -161,11 +160,4 @@ func lineOf(e *entry.Entry) string {
 	}
 	text, _ = redact.Text(page.Clip(text, entry.MaxSize))
 	return "- " + page.Line(text, entry.MaxSize)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"strings"
 
 	"omx/shared/fault"
@@ -51,20 +50,12 @@ func retiredTeamTools() []mcpserver.Tool {
 // teamCommand returns the words that start the team product on this machine, and
 // a shell comment if it is missing.
 func teamCommand() (words, caveat string) {
-	team, ok := installed(teamBinary)
-	if !ok {
+	team, err := proc.Sibling(teamBinary)
+	if err != nil {
 		return "omx team", "  # " + teamBinary + " is not installed; install it first"
 	}
 	if omx, err := proc.Beside("omx"); err == nil {
 		return proc.Spell(omx) + " team", ""
 	}
 	return proc.Spell(team), ""
-}
-
-func installed(binary string) (string, bool) {
-	path, err := proc.Beside(binary)
-	if err != nil {
-		path, err = exec.LookPath(binary)
-	}
-	return path, err == nil
 }

@@ -6,16 +6,12 @@
 package repo
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
-	"omx/shared/proc"
+	"omx/shared/git"
 )
 
 // checkout is a working tree and the git folder that belongs to it.
@@ -25,28 +21,8 @@ func (c checkout) git(args ...string) (string, error) { return c.run("", nil, ar
 
 // run is never cancelled: a killed git would leave its lock files behind.
 func (c checkout) run(input string, env, args []string) (string, error) {
-	flags := []string{
-		"--no-optional-locks", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false",
-		"-c", "submodule.recurse=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
-	}
-	if c.gitDir != "" {
-		flags = append(flags, "--git-dir="+c.gitDir, "--work-tree="+c.dir)
-	}
-	cmd := proc.GroupCommand(context.Background(), "git", append(flags, args...)...)
-	cmd.Dir, cmd.Stdin = c.dir, strings.NewReader(input)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), env...)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	output, err := cmd.Output()
-	if err != nil {
-		err = fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
-	}
-	return strings.TrimSuffix(string(output), "\n"), err
-}
-
-func redirectsGit(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	output, err := git.Call{Dir: c.dir, GitDir: c.gitDir, Input: input, Env: env}.Run(context.Background(), args...)
+	return strings.TrimSuffix(output, "\n"), err
 }
 
 // answeredNo reports whether git ended with the code 1, which is an answer and no failure.
@@ -77,7 +53,7 @@ func (c checkout) changes() ([]string, error) { return c.status("all") }
 func (c checkout) status(untracked string) ([]string, error) {
 	output, err := c.git("status", "--porcelain", "-z", "--untracked-files="+untracked, "--ignore-submodules=dirty", "--no-renames")
 	var paths []string
-	for _, entry := range splitNul(output) {
+	for _, entry := range git.SplitNul(output) {
 		if path := entry[3:]; !strings.HasPrefix(entry, "??") || !strings.Contains("/"+path, "/.omx/") {
 			paths = append(paths, path)
 		}
@@ -113,7 +89,7 @@ func (c checkout) merge(ours, theirs, message string) (commit string, conflicts 
 		return ours, nil, nil
 	}
 	output, err := c.git("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
-	fields := splitNul(output)
+	fields := git.SplitNul(output)
 	if answeredNo(err) && len(fields) > 1 {
 		return "", fields[1:], nil
 	}
@@ -122,8 +98,4 @@ func (c checkout) merge(ours, theirs, message string) (commit string, conflicts 
 	}
 	commit, err = c.commitTree(fields[0], message, ours, theirs)
 	return commit, nil, err
-}
-
-func splitNul(output string) []string {
-	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"omx/shared/fault"
+	"omx/shared/git"
 	"omx/shared/project"
 )
 
@@ -115,26 +116,26 @@ type Integration struct {
 // Integrate merges head into the leader's checkout, whole or not at all. Git
 // refuses to overwrite uncommitted work, and allowed may refuse a path.
 func (r *Repo) Integrate(head string, allowed func(path string) error) (Integration, error) {
-	git := r.leader()
-	before, err := git.head()
+	own := r.leader()
+	before, err := own.head()
 	if err != nil {
 		return Integration{}, err
 	}
-	merged, conflicts, err := git.merge(before, head, "Merge branch '"+r.Branch()+"'")
+	merged, conflicts, err := own.merge(before, head, "Merge branch '"+r.Branch()+"'")
 	if err != nil || conflicts != nil || merged == before {
 		return Integration{Head: before, Conflicts: conflicts}, err
 	}
-	output, err := git.git("diff-tree", "-r", "-z", "--name-only", before, merged)
+	output, err := own.git("diff-tree", "-r", "-z", "--name-only", before, merged)
 	if err != nil {
 		return Integration{}, err
 	}
-	files := splitNul(output)
+	files := git.SplitNul(output)
 	for _, file := range files {
 		if err := allowed(filepath.Join(r.Top, file)); err != nil {
 			return Integration{}, err
 		}
 	}
-	_, err = git.git("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged)
+	_, err = own.git("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged)
 	return Integration{Head: merged, Files: files}, err
 }
 

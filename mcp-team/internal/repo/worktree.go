@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"omx/shared/git"
 	"omx/shared/page"
 )
 
@@ -136,7 +137,7 @@ func (w Worktree) removeIfMerged(head string) error {
 
 func (w Worktree) hasNestedCheckout() (bool, error) {
 	output, err := w.checkout().git("ls-files", "-z", "--stage")
-	for _, entry := range splitNul(output) {
+	for _, entry := range git.SplitNul(output) {
 		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
 			if files, _ := os.ReadDir(filepath.Join(w.Dir, path)); len(files) > 0 {
 				return true, nil

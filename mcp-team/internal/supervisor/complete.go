@@ -95,7 +95,7 @@ func (s *supervisor) check(ctx context.Context, member team.Member, script strin
 	defer cancel()
 	argv := s.job.Sandbox.Check(s.job.Programs[member.Agent], script)
 	cmd := proc.GroupCommand(ctx, argv[0], argv[1:]...)
-	var output tail
+	output := proc.Tail{Size: 4000}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.job.WorkDir(member.Name), &output, &output
 	cmd.Env = append(cmd.Environ(), s.place(member.Name).Env()...)
 	err := cmd.Start()
@@ -111,16 +111,6 @@ func (s *supervisor) check(ctx context.Context, member team.Member, script strin
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("stopped after %v", limit)
 	}
-	text, _ := redact.Text(strings.ToValidUTF8(string(output), ""))
+	text, _ := redact.Text(strings.ToValidUTF8(output.String(), ""))
 	return false, strings.TrimSpace(fmt.Sprintf("The check `%s` failed (%v).\n%s", page.Line(script, 200), err, text))
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(data []byte) (int, error) {
-	const size = 4000
-	*t = append(*t, data...)
-	*t = (*t)[max(0, len(*t)-size):]
-	return len(data), nil
 }

@@ -81,7 +81,7 @@ type home struct {
 func newHome(p project.Project) *home {
 	h := &home{root: p.Root, known: make(map[string]bool)}
 	if top, ok := project.GitTop(p.Root); ok {
-		h.top, h.main = top, mainCheckout(top)
+		h.top, h.main = top, project.MainCheckout(top)
 		h.checkouts = []string{h.main}
 		// These links outlive a worktree that was deleted without telling git.
 		entries, _ := os.ReadDir(filepath.Join(h.main, ".git", "worktrees"))
@@ -110,7 +110,7 @@ func (h *home) decide(dir string) bool {
 		return h.isBelowRoot(dir) || slices.ContainsFunc(h.checkouts, func(tree string) bool { return h.isInCheckout(tree, dir) })
 	}
 	if top, ok := project.GitTop(resolved); ok {
-		return mainCheckout(top) == h.main && h.isInCheckout(top, resolved)
+		return project.MainCheckout(top) == h.main && h.isInCheckout(top, resolved)
 	}
 	return h.isBelowRoot(resolved)
 }
@@ -125,12 +125,4 @@ func (h *home) isInCheckout(top, dir string) bool {
 func (h *home) isBelowRoot(dir string) bool {
 	userHome, _ := os.UserHomeDir()
 	return dir == h.root || project.Contains(h.root, dir) && !project.Contains(h.root, userHome)
-}
-
-// mainCheckout returns top itself unless that is a linked worktree.
-func mainCheckout(top string) string {
-	if main, err := project.FindShared(top); err == nil {
-		return main.Root
-	}
-	return top
 }

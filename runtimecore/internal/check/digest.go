@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -91,10 +90,7 @@ func findSparkshell() (string, error) {
 	if named := os.Getenv(sparkshellVar); named != "" {
 		return named, nil
 	}
-	if beside, err := proc.Beside(sparkshell); err == nil {
-		return beside, nil
-	}
-	return exec.LookPath(sparkshell)
+	return proc.Sibling(sparkshell)
 }
 
 func tail(output []byte) string {

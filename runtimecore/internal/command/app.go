@@ -46,15 +46,6 @@ func arguments(least, most int, action cli.ActionFunc) cli.ActionFunc {
 	}
 }
 
-// printJSON prints a value on one line.
-func printJSON(value any) error {
-	text, err := jsondoc.Marshal(value)
-	if err == nil {
-		_, err = fmt.Printf("%s\n", text)
-	}
-	return err
-}
-
 // printIndented prints a value as upstream's runtime does.
 func printIndented(value any) error {
 	text, err := jsondoc.Marshal(value)

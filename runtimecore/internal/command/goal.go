@@ -10,6 +10,7 @@ import (
 	"omx/runtimecore/store"
 	"omx/shared/cliapp"
 	"omx/shared/fault"
+	"omx/shared/jsondoc"
 	"omx/shared/project"
 )
 
@@ -71,7 +72,7 @@ func goalSubcommand(name, usage, argsUsage string, action goalAction, flags ...c
 		Action: func(c *cli.Context) error {
 			err := run(c)
 			if _, reported := errors.AsType[reportedError](err); err != nil && !reported && c.Bool("json") {
-				_ = printJSON(failure{Error: err.Error(), Code: fault.CodeOf(err)})
+				_ = jsondoc.Print(failure{Error: err.Error(), Code: fault.CodeOf(err)})
 			}
 			return err
 		},

@@ -20,6 +20,7 @@ import (
 	"omx/shared/cliapp"
 	"omx/shared/codex"
 	"omx/shared/fault"
+	"omx/shared/jsondoc"
 )
 
 const (
@@ -100,7 +101,7 @@ func completeGoal(c *cli.Context, ledger goal.Ledger) error {
 		err = fault.New(codeBlocked, "%s is not complete: it has an open blocker: %s", after.ID, inert(strings.Join(after.Blockers, "; ")))
 	}
 	if c.Bool("json") {
-		_ = printJSON(struct {
+		_ = jsondoc.Print(struct {
 			failure
 			Goal     goal.Goal     `json:"goal"`
 			Failures []failedCheck `json:"failures"`
@@ -177,7 +178,7 @@ func (v goalVerification) print(c *cli.Context, failure error) error {
 		failure = reportedError{failure}
 	}
 	if c.Bool("json") {
-		return cmp.Or(failure, printJSON(v))
+		return cmp.Or(failure, jsondoc.Print(v))
 	}
 	for _, claim := range v.Claims {
 		line := fmt.Sprintf("%-10s %s", claim.Standing, inert(claim.ID))

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"omx/runtimecore/internal/goal"
+	"omx/shared/jsondoc"
 	"omx/shared/page"
 )
 
@@ -30,7 +31,7 @@ func viewOf(g goal.Goal, tree func() (string, error)) (goalView, error) {
 
 func printGoal(c *cli.Context, view goalView) error {
 	if c.Bool("json") {
-		return printJSON(struct {
+		return jsondoc.Print(struct {
 			OK   bool     `json:"ok"`
 			Goal goalView `json:"goal"`
 		}{true, view})
@@ -134,7 +135,7 @@ func printStatus(c *cli.Context, ledger goal.Ledger) error {
 	}
 	slices.Reverse(views)
 	if c.Bool("json") {
-		return printJSON(struct {
+		return jsondoc.Print(struct {
 			OK    bool       `json:"ok"`
 			Total int        `json:"total"`
 			Goals []goalView `json:"goals"`

@@ -13,6 +13,7 @@ import (
 	"omx/runtimecore/store"
 	"omx/shared/cliapp"
 	"omx/shared/eventlog"
+	"omx/shared/jsondoc"
 	"omx/shared/page"
 )
 
@@ -61,7 +62,7 @@ func printLog(c *cli.Context, read func(after int64, visit func(store.Entry)) er
 		if readErr != nil {
 			return readErr
 		}
-		return printJSON(struct {
+		return jsondoc.Print(struct {
 			Total  int          `json:"total"`
 			Events []wire.Event `json:"events"`
 		}{total, events})

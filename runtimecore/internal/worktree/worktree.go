@@ -4,7 +4,6 @@
 package worktree
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -13,7 +12,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -23,6 +21,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"omx/shared/git"
 	"omx/shared/project"
 	"omx/shared/walk"
 )
@@ -117,21 +116,14 @@ func readCheckout(ctx context.Context, top, sub string) ([]file, error) {
 // listCheckout asks git, because only its index knows which ignored files are tracked.
 func listCheckout(ctx context.Context, top, sub string) ([]string, error) {
 	dir := filepath.Join(top, sub)
-	git := exec.CommandContext(ctx, "git", "--no-optional-locks", "--git-dir", filepath.Join(dir, ".git"), "--work-tree", dir,
-		"-c", "core.fsmonitor=false", "-c", "core.hooksPath="+os.DevNull,
+	listing, err := git.Call{Dir: dir, GitDir: filepath.Join(dir, ".git")}.Run(ctx,
 		"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=.omx/")
-	git.Dir = dir
-	// A git hook that calls us sets this for its own repository alone.
-	git.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_INDEX_FILE=") })
-	var complaint bytes.Buffer
-	git.Stderr = &complaint
-	listing, err := git.Output()
 	if err != nil {
-		return nil, fmt.Errorf("git ls-files in %s: %w %s", dir, err, bytes.TrimSpace(complaint.Bytes()))
+		return nil, fmt.Errorf("in %s: %w", dir, err)
 	}
 	var names []string
-	for name := range strings.SplitSeq(string(listing), "\x00") {
-		if name != "" && !strings.Contains("/"+name, "/.omx/") {
+	for _, name := range git.SplitNul(listing) {
+		if !strings.Contains("/"+name, "/.omx/") {
 			names = append(names, path.Join(sub, name))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"omx/shared/page"
 	"omx/sparkshell/internal/digest/answer"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/format"
@@ -121,9 +122,9 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 			rep.findings = append(answer.Preamble(log), findings...)
 		}
 	case r.command.answer == answer.Text && (r.command.readsLog || isTimed(log)):
-		totals, rep.findings = answer.Count(log.Total, "line"), readSavedLog(log)
+		totals, rep.findings = page.Count(log.Total, "line"), readSavedLog(log)
 	default:
-		totals, rep.findings = answer.Count(log.Total, "line"), answer.Ends(log)
+		totals, rep.findings = page.Count(log.Total, "line"), answer.Ends(log)
 	}
 	complaints := evidence.Finding{Section: evidence.Warnings, Passage: true}
 	if o.failed() {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"omx/sparkshell/internal/digest/answer"
+	"omx/shared/page"
 	"omx/sparkshell/internal/digest/format"
 	"omx/sparkshell/internal/digest/general"
 	"omx/sparkshell/internal/digest/has"
@@ -53,7 +53,7 @@ func findTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts, st
 		noun string
 	}{{known.Tests, "failed test"}, {known.Errors, "error"}, {known.Warnings, "warning"}} {
 		if count.n > 0 {
-			parts = append(parts, answer.Count(count.n, count.noun))
+			parts = append(parts, page.Count(count.n, count.noun))
 		}
 	}
 	if len(parts) > 0 && log.Partial() {
@@ -80,16 +80,16 @@ func goTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts) tota
 	case verdicts.passed > 0 && failedTests > 0:
 		parts = append(parts, fmt.Sprintf("%d of %d tests failed", failedTests, failedTests+verdicts.passed))
 	case verdicts.passed > 0:
-		parts = append(parts, answer.Count(verdicts.passed, "test")+" passed")
+		parts = append(parts, page.Count(verdicts.passed, "test")+" passed")
 	case failedTests > 0:
-		parts = append(parts, answer.Count(failedTests, "test")+" failed")
+		parts = append(parts, page.Count(failedTests, "test")+" failed")
 	}
 	switch {
 	case log.Partial() || passed+failed == 1 && len(parts) > 0 && (failed == 0 || failedTests > 0):
 	case failed > 0:
-		parts = append(parts, fmt.Sprintf("%d of %s failed", failed, answer.Count(passed+failed, "package")))
+		parts = append(parts, fmt.Sprintf("%d of %s failed", failed, page.Count(passed+failed, "package")))
 	case passed > 0:
-		parts = append(parts, answer.Count(passed, "package")+" ok")
+		parts = append(parts, page.Count(passed, "package")+" ok")
 	}
 	return totals{text: strings.Join(parts, ", "), failures: failed+failedTests > 0, printed: true}
 }

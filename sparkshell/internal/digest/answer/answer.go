@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"omx/shared/page"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/logline"
 )
@@ -211,16 +212,16 @@ func (e *Excerpt) Findings() (totals string, findings []evidence.Finding, ok boo
 	case e.groupTotal == 0, e.kind == Matches && e.countTotal*20 < e.lines, e.kind == Paths && e.groupTotal == 1:
 		return "", nil, false
 	case e.kind == Commits:
-		return Count(e.groupTotal, "commit"), e.commitFindings(), true
+		return page.Count(e.groupTotal, "commit"), e.commitFindings(), true
 	case e.kind == Diff:
-		totals = fmt.Sprintf("%s changed, +%d -%d", Count(e.groupTotal, "file"), e.countTotal, e.removedAll)
+		totals = fmt.Sprintf("%s changed, +%d -%d", page.Count(e.groupTotal, "file"), e.countTotal, e.removedAll)
 	case e.kind == Matches:
-		totals = Count(e.countTotal, "matching line") + " in " + Count(e.groupTotal, "file")
+		totals = page.Count(e.countTotal, "matching line") + " in " + page.Count(e.groupTotal, "file")
 	case e.groupTotal > mostGroups:
 		// A walk comes back to a folder, which is then no longer told from a new one.
-		totals = fmt.Sprintf("%s in over %d folders", Count(e.countTotal, "path"), mostGroups)
+		totals = fmt.Sprintf("%s in over %d folders", page.Count(e.countTotal, "path"), mostGroups)
 	default:
-		totals = Count(e.countTotal, "path") + " in " + Count(e.groupTotal, "folder")
+		totals = page.Count(e.countTotal, "path") + " in " + page.Count(e.groupTotal, "folder")
 	}
 	for n, g := range e.groups {
 		findings = append(findings, e.groupFinding(g, n))
@@ -306,14 +307,6 @@ func onlyCounts(log *logline.Log) bool {
 		return [2]string{s[:at], strings.TrimLeft(s[at:], digits)}
 	}
 	return !slices.ContainsFunc(log.Lines, func(l logline.Line) bool { return around(l.Text) != around(log.Lines[0].Text) })
-}
-
-// Count returns n with its noun.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Preamble returns what precedes the first file of a diff, such as a commit's message.
