@@ -67,7 +67,7 @@ func integrate(ctx context.Context, j *job.Job, allowed func(string) error) (Int
 	answer.Head, answer.FilesChanged = done.Head, len(done.Files)
 	if len(done.Conflicts) > 0 {
 		answer.Conflicts = page.Fit(done.Conflicts, page.ListBudget)
-		answer.Message = fmt.Sprintf("Nothing changed: %d files conflict. To settle them by hand, run: git merge %s", len(done.Conflicts), answer.Branch)
+		answer.Message = "Nothing changed. To settle the conflicts by hand, run: git merge " + answer.Branch
 		return answer, j.Repo.Publish(board.Head)
 	}
 	missing, err := j.Repo.Missing(board.Head)

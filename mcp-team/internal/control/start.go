@@ -69,8 +69,8 @@ func Start(ctx context.Context, caller Caller, order Order) (Started, error) {
 		return Started{}, err
 	}
 	j.Close()
-	message := fmt.Sprintf("Started %d workers on %d tasks. Wait for the job, then integrate it, then clean it up. A person can watch with: %s attach %s",
-		len(order.Agents), len(order.Tasks), proc.Invocation(), j.ID)
+	message := fmt.Sprintf("Started %s on %s. Wait for the job, then integrate it, then clean it up. A person can watch with: %s attach %s",
+		page.Count(len(order.Agents), "worker"), page.Count(len(order.Tasks), "task"), proc.Invocation(), j.ID)
 	return Started{j.ID, pid, message, append(exposure, <-uncommitted...)}, nil
 }
 

@@ -56,9 +56,12 @@ func startCommand() mcpserver.Tool {
 		for _, text := range flags.Task {
 			in.Tasks = append(in.Tasks, taskInput{Subject: page.Line(text, 72), Description: text})
 		}
-		workers := max(1, len(in.AgentTypes))
 		if len(in.AgentTypes) == 0 {
-			in.AgentTypes, workers = []string{agent.Codex}, max(1, min(len(in.Tasks), 3))
+			in.AgentTypes = []string{agent.Codex}
+		}
+		workers := len(in.AgentTypes)
+		if workers == 1 {
+			workers = max(1, min(len(in.Tasks), 3))
 		}
 		if flags.Workers != nil {
 			workers = *flags.Workers
