@@ -102,3 +102,26 @@ func TestClangdWithoutCompileCommands(t *testing.T) {
 	testenv.Want(t, client.Fail("lsp_rename", `{"file":"lib/cart.cpp","symbol":"Total","newName":"Sum"}`), "compile_commands.json")
 	testenv.Want(t, diagnostics(client, "lib/cart.cpp"), `"status":"unconfirmed"`, "pp_file_not_found")
 }
+
+func TestUsesThatNoServerReadsAreNotPassedOver(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, map[string]string{
+		"lib/pyproject.toml":       "",
+		"lib/src/shop/__init__.py": "",
+		"lib/src/shop/cart.py":     "def price(): pass\ndef tax(): pass\n",
+		"app/main.py":              "from shop.cart import price\nprice()\n",
+		"app/other.py":             "def run(tax): return tax\n",
+		"tsconfig.json":            "{}",
+		"sum.ts":                   "export function add() {}\nexport function sub() {}\n",
+		"Cart.vue":                 "<script setup>\nimport { add } from './sum'\nadd()\n</script>\n",
+	}, "pyright-langserver", "tsc", "node", "git")
+	env.Run("git", "init", "-q")
+	client := serve(t, env)
+	for symbol, user := range map[string]string{"price": "app/main.py", "add": "Cart.vue"} {
+		testenv.Want(t, client.Call("lsp_find_references", `{"symbol":"`+symbol+`"}`), `"exact":false`, user)
+		testenv.Want(t, client.Fail("lsp_rename", `{"symbol":"`+symbol+`","newName":"other","dryRun":false}`), user)
+	}
+	for _, symbol := range []string{"tax", "sub"} {
+		testenv.Want(t, client.Call("lsp_find_references", `{"symbol":"`+symbol+`"}`), `"exact":true`)
+	}
+}

@@ -23,10 +23,18 @@ func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source
 	if err := s.awaitEdits(ctx); err != nil {
 		return "", err
 	}
-	if doubt, err = s.awaitLoaded(ctx); err != nil || doubt != "" || s.Spec.projectFiles == nil {
+	if doubt, err = s.awaitLoaded(ctx); err != nil || doubt != "" {
 		return doubt, err
 	}
-	if s.isOneProject() {
+	if doubt, err = s.openUsers(ctx, w, word); err != nil || doubt != "" {
+		return doubt, err
+	}
+	return s.outOfReach(ctx, w, file, word)
+}
+
+// openUsers opens the files that have a word, for a server that knows only what is open.
+func (s *Server) openUsers(ctx context.Context, w *workspace.Workspace, word string) (doubt string, err error) {
+	if s.Spec.projectFiles == nil || s.isOneProject() {
 		return "", nil
 	}
 	if doubt, ok := s.mentioned[word]; ok {

@@ -109,7 +109,7 @@ func (s *Spec) Serves(path string) bool {
 }
 
 func (s *Spec) follows(name string) bool {
-	return s.Serves(name) || slices.Contains(s.restartOn, name) ||
+	return s.Serves(name) || s.isComponent(name) || slices.Contains(s.restartOn, name) ||
 		slices.Contains(s.watched, name) || slices.Contains(s.watched, filepath.Ext(name))
 }
 
