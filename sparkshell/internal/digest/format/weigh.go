@@ -65,6 +65,7 @@ func (s *scanner) worths(b *block, lines []int) []float32 {
 	shapes := map[uint64]int{}
 	var frames, libraryFrames, calls, raised, telling, plain int
 	captured := false
+	label := -1 // the "expected:" or "actual:" that the lines are indented under
 	order := slices.All(lines)
 	if strings.Contains(s.lines[b.head].Body, "Traceback") {
 		order = slices.Backward(lines) // the innermost frame comes last
@@ -111,6 +112,16 @@ func (s *scanner) worths(b *block, lines []int) []float32 {
 		default:
 			worth *= fade(plain, 0.06, 0.05) * fade(shapes[l.Shape], 0.3, 0.05)
 			plain++
+		}
+		switch {
+		case l.Compares && strings.HasSuffix(l.Body, ":") && b.class == test:
+			label = n
+		case label >= 0 && n > label && l.Indent > s.lines[lines[label]].Indent:
+			if l.Kind == logline.Plain { // two values often differ only in a number, and are no repeats
+				worth = max(worth, 0.6*fade(n-label-1, 0.3, 0.05))
+			}
+		default:
+			label = -1
 		}
 		isEcho := l.Alarm >= logline.Clear && shapes[l.Shape] >= mostEchoes
 		if isEcho && s.thorough && !l.Compares {
