@@ -125,3 +125,19 @@ func TestUsesThatNoServerReadsAreNotPassedOver(t *testing.T) {
 		testenv.Want(t, client.Call("lsp_find_references", `{"symbol":"`+symbol+`"}`), `"exact":true`)
 	}
 }
+
+func TestUsesInFilesThatTheConfigurationLeavesOut(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, map[string]string{
+		"tsconfig.json":      `{"include":["src"]}`,
+		"src/sum.ts":         "export function add() {}\n",
+		"src/old.js":         "import { add } from './sum'\nadd()\n",
+		"tests/sum.test.ts":  "import { add } from '../src/sum'\nadd()\n",
+		"pyproject.toml":     "[tool.pyright]\ninclude = [\"shop\"]\n",
+		"shop/cart.py":       "def price(): pass\n",
+		"tests/test_cart.py": "from shop.cart import price\nprice()\n",
+	}, "pyright-langserver", "tsc", "node")
+	client := serve(t, env)
+	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"add","newName":"plus"}`), `"editCount":5,`, `"exact":true`)
+	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"price","newName":"cost"}`), `"editCount":3,`, `"exact":true`)
+}

@@ -1,10 +1,11 @@
 package lsp
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 
 	"omx/mcp-codeintel/internal/index"
 	"omx/mcp-codeintel/internal/source"
@@ -34,7 +35,7 @@ func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source
 
 // openUsers opens the files that have a word, for a server that knows only what is open.
 func (s *Server) openUsers(ctx context.Context, w *workspace.Workspace, word string) (doubt string, err error) {
-	if s.Spec.projectFiles == nil || s.isOneProject() {
+	if s.knowsEveryFile() {
 		return "", nil
 	}
 	if doubt, ok := s.mentioned[word]; ok {
@@ -50,7 +51,7 @@ func (s *Server) openUsers(ctx context.Context, w *workspace.Workspace, word str
 	}
 	if len(found) > limit {
 		found = found[:limit]
-		doubt = fmt.Sprintf("over %d files have this name, and without a single %s at the root %s may miss some", limit, s.Spec.projectFiles[0], s.Spec.Name)
+		doubt = fmt.Sprintf("over %d files have this name, and %s may miss those that the project's configuration leaves out", limit, s.Spec.Name)
 	}
 	for _, uses := range found {
 		trouble, err := s.openAndParse(ctx, uses.File)
@@ -100,19 +101,18 @@ func (s *Server) awaitEdits(ctx context.Context) error {
 	})
 }
 
-// isOneProject reports whether a single project file, at the root, describes all the code.
-func (s *Server) isOneProject() bool {
-	if _, ok := workspace.Nearest(s.Root, s.Root, s.Spec.projectFiles...); !ok {
+// knowsEveryFile reports whether the server searches files that are not open. A tsconfig.json
+// or pyright's settings may leave some out, and often do so with the tests.
+func (s *Server) knowsEveryFile() bool {
+	has := func(names ...string) bool { _, ok := workspace.Nearest(s.Root, s.Root, names...); return ok }
+	switch {
+	case s.Spec.usesNode:
 		return false
+	case s.Spec.usesPython:
+		settings, _ := os.ReadFile(filepath.Join(s.Root, "pyproject.toml")) // it need not exist
+		return !has("pyrightconfig.json") && !bytes.Contains(settings, []byte("pyright"))
 	}
-	if s.projectCount == 0 {
-		for path := range s.tree.Files() {
-			if slices.Contains(s.Spec.projectFiles, filepath.Base(path)) {
-				s.projectCount++
-			}
-		}
-	}
-	return s.projectCount <= 1 || s.Spec.indexesLate
+	return s.Spec.projectFiles == nil || has(s.Spec.projectFiles...)
 }
 
 // loadNewPackages asks about one new file in each folder, which makes the server load it.

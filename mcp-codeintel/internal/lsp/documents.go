@@ -87,7 +87,6 @@ func (s *Server) CheckUnchanged(ctx context.Context) error {
 
 func (s *Server) noteChange() {
 	s.epoch++
-	s.projectCount = 0
 	clear(s.builds.others)
 	clear(s.mentioned)
 }

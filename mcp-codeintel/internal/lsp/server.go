@@ -57,16 +57,15 @@ type Server struct {
 	pulls    bool
 	heard    listener
 
-	mayRead      func(path string) bool
-	tree         *watch.Tree
-	documents    map[string]*document
-	clock        int               // counts uses of documents
-	epoch        int               // counts the times that anything had changed on disk
-	mentioned    map[string]string // the words whose files are open, with what is amiss
-	unloaded     map[string]string // by folder, a new file that the server may not have loaded
-	libraries    libraries
-	builds       builds
-	projectCount int // of project files below the root; 0 until counted
+	mayRead   func(path string) bool
+	tree      *watch.Tree
+	documents map[string]*document
+	clock     int               // counts uses of documents
+	epoch     int               // counts the times that anything had changed on disk
+	mentioned map[string]string // the words whose files are open, with what is amiss
+	unloaded  map[string]string // by folder, a new file that the server may not have loaded
+	libraries libraries
+	builds    builds
 }
 
 func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root string, argv []string) (*Server, error) {

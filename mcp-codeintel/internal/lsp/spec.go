@@ -29,6 +29,8 @@ type Spec struct {
 
 	// RenamesByAlias is set if a rename stops at a re-export, as "new as old".
 	RenamesByAlias bool `toml:"-"`
+	// RenamesIncludedOnly is set if a rename skips open files that the project's settings leave out.
+	RenamesIncludedOnly bool `toml:"-"`
 
 	projectFolder string   // where a project keeps its own copy of the program
 	minMajor      int      // of the program's npm package
@@ -48,7 +50,7 @@ type Spec struct {
 	usesNode      bool     // finds packages in node_modules
 	usesPython    bool     // finds packages through the project's interpreter
 	guessesFlags  bool     // compiles a file that no project file describes with flags of our choice
-	projectFiles  []string // unless one of these describes the whole root, it knows only what is open
+	projectFiles  []string // without one of these at the root, it knows only what is open
 }
 
 // diskHabit is how a server learns of edits on disk.
@@ -74,20 +76,20 @@ func builtIn() []Spec {
 		Name: "typescript", Command: []string{"tsc", "--lsp", "--stdio"}, Extensions: scripts,
 		Install: "npm install -g typescript", Version: []string{"tsc", "--version"},
 		projectFolder: child.NodeFolder, minMajor: 7, options: `{"disablePushDiagnostics":true}`,
-		watched: []string{".json"}, restartOn: lockFiles, projectFiles: scriptProjects,
+		watched: []string{".json"}, restartOn: lockFiles,
 		disk: takesOurWord, pulls: true, holdsRequests: true, usesNode: true, RenamesByAlias: true,
 	}, {
 		Name: "typescript-language-server", Command: []string{"typescript-language-server", "--stdio"}, Extensions: scripts,
 		Install: "npm install -g typescript-language-server typescript@5", Version: []string{"typescript-language-server", "--version"},
-		options:   `{"disableAutomaticTypingAcquisition":true,"tsserver":{"useSyntaxServer":"never"}}`,
-		restartOn: slices.Concat(lockFiles, scriptProjects, []string{"package.json"}), projectFiles: scriptProjects,
+		options:      `{"disableAutomaticTypingAcquisition":true,"tsserver":{"useSyntaxServer":"never"}}`,
+		restartOn:    slices.Concat(lockFiles, scriptProjects, []string{"package.json"}),
 		asksTSServer: true, holdsRequests: true, usesNode: true, RenamesByAlias: true,
 	}, {
 		Name: "pyright", Command: []string{"pyright-langserver", "--stdio"}, Extensions: []string{".py", ".pyi"},
 		RootFiles: []string{"pyrightconfig.json", "pyproject.toml", "setup.py"},
 		Install:   "npm install -g pyright", Version: []string{"pyright", "--version"},
 		restartOn: []string{"pyrightconfig.json", "pyproject.toml", "uv.lock", "poetry.lock", "requirements.txt"},
-		disk:      needsOpening, pulls: true, readyLog: "source file", usesPython: true,
+		disk:      needsOpening, pulls: true, readyLog: "source file", usesPython: true, RenamesIncludedOnly: true,
 	}, {
 		Name: "rust-analyzer", Command: []string{"rust-analyzer"}, Extensions: []string{".rs"},
 		RootFiles: []string{"Cargo.toml"}, outermostRoot: true, LeavesTypesToChecker: true,

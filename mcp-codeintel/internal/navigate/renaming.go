@@ -35,7 +35,29 @@ func (r *renaming) everywhere(ctx context.Context, t Target) error {
 	if len(r.edits) == 0 {
 		return fault.New(fault.InvalidInput, "%s cannot rename %s; it may be defined outside the project", r.server.Spec.Name, t.Word)
 	}
+	if r.server.Spec.RenamesIncludedOnly {
+		return r.inExcludedFiles(ctx, t)
+	}
 	return r.inOtherBuilds(ctx, t)
+}
+
+// inExcludedFiles renames the references in files that the server's own rename passed over.
+func (r *renaming) inExcludedFiles(ctx context.Context, t Target) error {
+	references, err := r.server.References(ctx, t.File, t.Offset, true)
+	for _, l := range references {
+		if r.done[l] {
+			continue
+		}
+		use, err := r.targetAt(l)
+		if err != nil {
+			return err
+		}
+		if r.done[l] = true; use.Word == t.Word {
+			end := use.File.Position(use.Offset + len(use.Word))
+			r.edits[l.Path] = append(r.edits[l.Path], lsp.Edit{Range: lsp.Range{Start: l.Position, End: end}, NewText: r.name})
+		}
+	}
+	return err
 }
 
 // from adds the edits that the server proposes when it is asked at t.
