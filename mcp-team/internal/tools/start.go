@@ -43,7 +43,7 @@ func startTool() mcpserver.Tool {
 type startFlags struct {
 	TeamName   string      `json:"teamName" required:"true" desc:"a-z, 0-9 and hyphens"`
 	Task       []string    `json:"task" short:"t" desc:"a task in words; repeat it for each"`
-	Workers    *int        `json:"workers" short:"n" desc:"how many workers of the one agent type (default: one for each task, at most 3)"`
+	Workers    *int        `json:"workers" short:"n" desc:"how many workers of the one agent type (default: one for each --agent, or else for each task, at most 3)"`
 	AgentTypes []string    `json:"agentTypes" short:"agent" desc:"codex (the default), claude, gemini or one of your own; repeat it for each worker"`
 	Tasks      []taskInput `json:"tasks" desc:"tasks as JSON, with subject, description, blocked_by and check"`
 	Cwd        string      `json:"cwd" desc:"the folder to work on (default: the current one)"`
@@ -56,12 +56,9 @@ func startCommand() mcpserver.Tool {
 		for _, text := range flags.Task {
 			in.Tasks = append(in.Tasks, taskInput{Subject: page.Line(text, 72), Description: text})
 		}
+		workers := max(1, len(in.AgentTypes))
 		if len(in.AgentTypes) == 0 {
-			in.AgentTypes = []string{agent.Codex}
-		}
-		workers := len(in.AgentTypes)
-		if workers == 1 {
-			workers = max(1, min(len(in.Tasks), 3))
+			in.AgentTypes, workers = []string{agent.Codex}, max(1, min(len(in.Tasks), 3))
 		}
 		if flags.Workers != nil {
 			workers = *flags.Workers
