@@ -20,9 +20,15 @@ func ParseTime(text string, zone *time.Location) (time.Time, bool) {
 		"2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly,
 	}
 	for _, layout := range layouts {
-		if parsed, err := time.ParseInLocation(layout, text, zone); err == nil {
+		if parsed, err := time.ParseInLocation(layout, text, zone); err == nil && CanFormat(parsed) {
 			return parsed, true
 		}
 	}
 	return time.Time{}, false
+}
+
+// CanFormat reports whether FormatTime can spell a time, whose year needs four digits in UTC.
+func CanFormat(t time.Time) bool {
+	year := t.UTC().Year()
+	return 0 <= year && year <= 9999
 }

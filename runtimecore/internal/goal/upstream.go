@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"omx/runtimecore/internal/journal"
@@ -12,6 +13,9 @@ import (
 )
 
 const upstreamPlan = "ultragoal/goals.json"
+
+// maxImportedNumber leaves room to count on from any goal.
+const maxImportedNumber = math.MaxInt / 2
 
 type upstreamGoal struct {
 	ID                       string `json:"id"`
@@ -53,7 +57,7 @@ func importUpstream(base *safefile.Dir, tx *transaction) error {
 			return journal.Unimportable(base, upstreamPlan, fmt.Errorf("goal %d: %w", i+1, err))
 		}
 		// A plan that appears beside an older ledger has numbers that are in use.
-		if number := numberOf(goal.ID); number <= before.Highest || taken[number] {
+		if number := numberOf(goal.ID); number <= before.Highest || taken[number] || number > maxImportedNumber {
 			imported.ID = newID(tx.State.plan.Get().Highest+1, goal.Title)
 		}
 		taken[numberOf(imported.ID)] = true

@@ -13,6 +13,7 @@ import (
 	"omx/runtimecore/engine"
 	"omx/runtimecore/internal/journal"
 	"omx/runtimecore/internal/wire"
+	"omx/shared/eventlog"
 	"omx/shared/safefile"
 )
 
@@ -48,6 +49,9 @@ func importUpstream(base *safefile.Dir, tx *transaction) error {
 
 	in := importer{tx: tx, at: info.ModTime(), mailbox: make(map[string]engine.Message)}
 	for _, message := range slices.Backward(mailbox.Records) {
+		if !eventlog.CanFormat(message.CreatedAt) || !eventlog.CanFormat(message.NotifiedAt) || !eventlog.CanFormat(message.DeliveredAt) {
+			return journal.Unimportable(base, "mailbox.json", fmt.Errorf("message %.80q has a time outside the years 0 to 9999", message.MessageID))
+		}
 		in.mailbox[message.MessageID] = message
 	}
 	for i, text := range events {
