@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode"
 	"unsafe"
 )
 
@@ -35,7 +36,7 @@ func (r *Reader) Each(source io.Reader, visit func(Line) bool) error {
 	for offset := int64(0); ; {
 		raw, size, err := r.next()
 		whole := unsafe.String(unsafe.SliceData(raw), len(raw))
-		start := strings.TrimLeft(strings.TrimPrefix(whole, "\ufeff"), " \t")
+		start := strings.TrimLeftFunc(strings.TrimPrefix(whole, "\ufeff"), unicode.IsSpace)
 		line := Line{strings.TrimSpace(start), offset + int64(len(whole)-len(start))}
 		if (line.Text != "" || size > MaxLine) && !visit(line) || errors.Is(err, io.EOF) {
 			return nil

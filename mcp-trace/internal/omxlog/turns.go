@@ -121,7 +121,8 @@ func LoadTurns(data *safefile.Dir, refs []TurnRef, visit func(activity.Entry)) e
 		if _, err := file.ReadAt(text, ref.Key.Offset); err != nil {
 			return err
 		}
-		visit(TurnLine{TurnRef: ref, text: string(text)}.Entry())
+		line := string(text)
+		visit(TurnLine{TurnRef: ref, text: line, flat: isFlat(line)}.Entry())
 	}
 	return nil
 }
