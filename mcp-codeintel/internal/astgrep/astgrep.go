@@ -176,19 +176,24 @@ func run(ctx context.Context, w *workspace.Workspace, program string, q Query, p
 	case code != 0 && (code != noMatch || child.Summary(output.Stderr) != ""):
 		return Result{}, fmt.Errorf("ast-grep failed: %s", output.Complaint())
 	}
-	result := Result{Command: child.Spell(argv)}
-	for line := range bytes.Lines(output.Stdout) {
+	matches, err := readMatches(output.Stdout)
+	return Result{matches, child.Spell(argv)}, err
+}
+
+// readMatches reads ast-grep's stream, and sorts it by file and place, outer matches first.
+func readMatches(output []byte) (matches []Match, err error) {
+	for line := range bytes.Lines(output) {
 		match := Match{JSON: bytes.TrimSpace(line)}
 		if err := jsondoc.Unmarshal(line, &match); err != nil {
-			return Result{}, fmt.Errorf("reading ast-grep's output: %w", err)
+			return nil, fmt.Errorf("reading ast-grep's output: %w", err)
 		}
-		result.Matches = append(result.Matches, match)
+		matches = append(matches, match)
 	}
-	slices.SortFunc(result.Matches, func(a, b Match) int {
+	slices.SortFunc(matches, func(a, b Match) int {
 		x, y := a.Range.Bytes, b.Range.Bytes
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(x.Start, y.Start), cmp.Compare(y.End, x.End))
 	})
-	return result, nil
+	return matches, nil
 }
 
 // Changes turns the matches of a rewrite into changes. Of nested matches it takes

@@ -69,8 +69,12 @@ func (s *Server) Hover(ctx context.Context, file *source.File, offset int) (stri
 	if err := s.ask(ctx, "hover", file, offset, aboutPosition{}, &result); err != nil {
 		return "", err
 	}
+	return hoverText(result.Contents), nil
+}
+
+func hoverText(contents jsontext.Value) string {
 	var parts []string
-	for _, raw := range listOf(result.Contents) {
+	for _, raw := range listOf(contents) {
 		var markup struct {
 			Value string `json:"value"`
 		}
@@ -78,7 +82,7 @@ func (s *Server) Hover(ctx context.Context, file *source.File, offset int) (stri
 			parts = append(parts, markup.Value)
 		}
 	}
-	return strings.TrimSpace(strings.Join(parts, "\n")), nil
+	return strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
 // Definitions returns where what stands at offset is defined.
@@ -106,6 +110,14 @@ func (s *Server) locations(ctx context.Context, method string, file *source.File
 	if err := s.ask(ctx, method, file, offset, more, &result); err != nil {
 		return nil, err
 	}
+	locations, err := locationsOf(result)
+	if err != nil {
+		return nil, fmt.Errorf("reading the answer of %s: %w", s.Spec.Name, err)
+	}
+	return locations, nil
+}
+
+func locationsOf(result jsontext.Value) ([]Location, error) {
 	if result.Kind() == '{' {
 		result = slices.Concat([]byte("["), result, []byte("]"))
 	}
@@ -114,7 +126,7 @@ func (s *Server) locations(ctx context.Context, method string, file *source.File
 		Range Range  `json:"range"`
 	}
 	if err := jsondoc.Unmarshal(result, &places); err != nil {
-		return nil, fmt.Errorf("reading the answer of %s: %w", s.Spec.Name, err)
+		return nil, err
 	}
 	locations := make([]Location, len(places))
 	for i, place := range places {

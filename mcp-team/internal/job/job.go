@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 
 	"omx/mcp-team/internal/agent"
@@ -173,7 +174,7 @@ func (j *Job) Discard() {
 }
 
 // Label names the job in tmux and in git.
-func (l Launch) Label() string { return l.Name + "-" + l.ID[len(idPrefix):] }
+func (l Launch) Label() string { return l.Name + "-" + strings.TrimPrefix(l.ID, idPrefix) }
 
 // Outbox returns the one folder here that a worker may write.
 func (j *Job) Outbox(worker string) string { return filepath.Join(j.Path, "outbox", worker) }

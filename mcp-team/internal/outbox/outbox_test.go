@@ -1,0 +1,33 @@
+package outbox
+
+import (
+	"os"
+	"slices"
+	"testing"
+
+	"omx/shared/fault"
+	"omx/shared/testenv"
+)
+
+// Whatever a worker leaves in its outbox gets an answer, and then waits no more.
+func FuzzRequest(f *testing.F) {
+	f.Add([]byte(`{"v":1,"operation":"list-tasks","input":{"a":["\ud800"]}}`))
+	f.Add([]byte("{\"v\":2,\"\xff\":1}"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		box, err := Open(t.TempDir())
+		testenv.Must(t, err)
+		defer box.Close()
+		testenv.Must(t, os.WriteFile(box.dir.Path("a"+requestSuffix), text, 0o600))
+		if waiting := box.Waiting(); !slices.Equal(waiting, []string{"a"}) {
+			t.Fatalf("%q are waiting", waiting)
+		}
+		request, refusal := box.Read("a")
+		testenv.Must(t, box.Answer("a", request.Input, refusal))
+		if waiting := box.Waiting(); len(waiting) > 0 {
+			t.Errorf("%q still wait", waiting)
+		}
+		if _, answered, err := box.collect("a"); !answered || (err == nil) != (refusal == nil) || err != nil && fault.CodeOf(err) != fault.CodeOf(refusal) {
+			t.Errorf("the answer %v arrived as %v", refusal, err)
+		}
+	})
+}
