@@ -136,8 +136,13 @@ func TestUsesInFilesThatTheConfigurationLeavesOut(t *testing.T) {
 		"pyproject.toml":     "[tool.pyright]\ninclude = [\"shop\"]\n",
 		"shop/cart.py":       "def price(): pass\n",
 		"tests/test_cart.py": "from shop.cart import price\nprice()\n",
-	}, "pyright-langserver", "tsc", "node")
+		"src/cube.h":         "int cube(int);\n",
+		"src/cube.c":         "#include \"cube.h\"\nint cube(int x) { return x * x * x; }\n",
+		"tests/main.c":       "#include \"../src/cube.h\"\nint main(void) { return cube(0); }\n",
+	}, "pyright-langserver", "tsc", "node", "clangd")
+	env.Write("compile_commands.json", `[{"directory":"`+env.Project+`","command":"cc -c src/cube.c","file":"src/cube.c"}]`)
 	client := serve(t, env)
+	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"cube","newName":"third"}`), `"editCount":3,`, `"exact":true`)
 	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"add","newName":"plus"}`), `"editCount":5,`, `"exact":true`)
 	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"price","newName":"cost"}`), `"editCount":3,`, `"exact":true`)
 }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"omx/mcp-codeintel/internal/index"
 	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/workspace"
+	"omx/shared/jsondoc"
 )
 
 // Cover readies the server for a question about every use of a word that stands
@@ -47,7 +49,7 @@ func (s *Server) openUsers(ctx context.Context, w *workspace.Workspace, word str
 	}
 	limit := 10 * maxOpen
 	if s.Spec.indexesLate { // and compiles each file to do so
-		limit = maxOpen
+		found, limit = s.notIndexed(found), maxOpen
 	}
 	if len(found) > limit {
 		found = found[:limit]
@@ -101,18 +103,37 @@ func (s *Server) awaitEdits(ctx context.Context) error {
 	})
 }
 
-// knowsEveryFile reports whether the server searches files that are not open. A tsconfig.json
-// or pyright's settings may leave some out, and often do so with the tests.
+// knowsEveryFile reports whether the server searches files that are not open. A tsconfig.json,
+// pyright's settings or compile commands may leave some out, and often do so with the tests.
 func (s *Server) knowsEveryFile() bool {
-	has := func(names ...string) bool { _, ok := workspace.Nearest(s.Root, s.Root, names...); return ok }
-	switch {
-	case s.Spec.usesNode:
-		return false
-	case s.Spec.usesPython:
+	if s.Spec.usesPython {
+		_, hasConfig := workspace.Nearest(s.Root, s.Root, "pyrightconfig.json")
 		settings, _ := os.ReadFile(filepath.Join(s.Root, "pyproject.toml")) // it need not exist
-		return !has("pyrightconfig.json") && !bytes.Contains(settings, []byte("pyright"))
+		return !hasConfig && !bytes.Contains(settings, []byte("pyright"))
 	}
-	return s.Spec.projectFiles == nil || has(s.Spec.projectFiles...)
+	return !s.Spec.usesNode && !s.Spec.indexesLate
+}
+
+// notIndexed leaves the sources that have no compile command, or all files if there are no commands.
+func (s *Server) notIndexed(found []index.Uses) []index.Uses {
+	for _, name := range s.Spec.projectFiles {
+		var commands []struct {
+			Directory string `json:"directory"`
+			File      string `json:"file"`
+		}
+		content, err := os.ReadFile(filepath.Join(s.Root, name))
+		if err != nil || jsondoc.Unmarshal(content, &commands) != nil {
+			continue
+		}
+		listed := map[string]bool{}
+		for _, c := range commands {
+			listed[filepath.Clean(c.File)], listed[filepath.Join(c.Directory, c.File)] = true, true
+		}
+		return slices.DeleteFunc(found, func(u index.Uses) bool {
+			return listed[u.File.Path] || !isC(u.File.Path) && !isCPlusPlus(u.File.Path)
+		})
+	}
+	return found
 }
 
 // loadNewPackages asks about one new file in each folder, which makes the server load it.

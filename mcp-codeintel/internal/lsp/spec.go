@@ -50,7 +50,7 @@ type Spec struct {
 	usesNode      bool     // finds packages in node_modules
 	usesPython    bool     // finds packages through the project's interpreter
 	guessesFlags  bool     // compiles a file that no project file describes with flags of our choice
-	projectFiles  []string // without one of these at the root, it knows only what is open
+	projectFiles  []string // where its compile commands may be, from the root
 }
 
 // diskHabit is how a server learns of edits on disk.
