@@ -146,3 +146,36 @@ func TestUsesInFilesThatTheConfigurationLeavesOut(t *testing.T) {
 	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"add","newName":"plus"}`), `"editCount":5,`, `"exact":true`)
 	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"price","newName":"cost"}`), `"editCount":3,`, `"exact":true`)
 }
+
+func TestPythonRenameKeepsOverridesTogether(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{
+		"base.py": "class Shape[T]:\n    def area(self): pass\n\nclass Middle(Shape[int]): pass\n",
+		"kinds.py": `import base
+from base import Shape as Form
+
+class Field:
+    def area(self): pass  # unrelated
+
+class Square(
+    base.Middle,  # a comment (with Field
+):
+    def area(self): return super().area()
+
+class Plot(Form[Field]):
+    def area(self): pass
+
+Square().area(), Plot().area()
+Field().area()  # unrelated
+`,
+	}
+	for _, symbol := range []string{"Shape.area", "Square.area"} {
+		env := newEnv(t, files, "pyright-langserver", "node")
+		testenv.Want(t, serve(t, env).Call("lsp_rename", `{"symbol":"`+symbol+`","newName":"size","dryRun":false}`), `"editCount":6,`, `"exact":true`)
+		for line := range strings.Lines(env.Read("base.py") + env.Read("kinds.py")) {
+			if strings.Contains(line, "area") != strings.Contains(line, "unrelated") {
+				t.Errorf("renaming %s left %s", symbol, line)
+			}
+		}
+	}
+}

@@ -36,7 +36,12 @@ func (r *renaming) everywhere(ctx context.Context, t Target) error {
 		return fault.New(fault.InvalidInput, "%s cannot rename %s; it may be defined outside the project", r.server.Spec.Name, t.Word)
 	}
 	if r.server.Spec.RenamesIncludedOnly {
-		return r.inExcludedFiles(ctx, t)
+		if err := r.inExcludedFiles(ctx, t); err != nil {
+			return err
+		}
+	}
+	if family(t.File.Path) == "python" {
+		return r.inOverrides(ctx, t)
 	}
 	return r.inOtherBuilds(ctx, t)
 }
