@@ -136,9 +136,8 @@ func (s *soak) expose(process *os.Process) (killed func() bool) {
 func (s *soak) killAtRandom() {
 	for s.pause(200 * time.Millisecond) {
 		if rand.N(20) == 0 {
-			panes, _ := s.panes.Tagged(s.ctx, "")
-			panes = slices.DeleteFunc(panes, func(pane tmux.TaggedPane) bool { return pane.Dead || pane.PID <= 1 })
-			if len(panes) > 0 && syscall.Kill(-panes[rand.N(len(panes))].PID, syscall.SIGKILL) == nil {
+			pids := testenv.PanePIDs(s.ctx, s.panes)
+			if len(pids) > 0 && syscall.Kill(-pids[rand.N(len(pids))], syscall.SIGKILL) == nil {
 				s.count("workers and supervisors killed")
 			}
 		}

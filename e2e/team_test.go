@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"omx/shared/codextest"
+	"omx/shared/fault"
 	"omx/shared/testenv"
 )
 
@@ -117,7 +118,7 @@ func TestCodexLeadsATeamOfSandboxedWorkers(t *testing.T) {
 	if files := strings.Fields(env.Run("git", "ls-files")); strings.Join(files, " ") != "4.txt 5.txt 6.txt base.txt checked heard.txt top.txt" {
 		t.Errorf("the checkout has %v", files)
 	}
-	if left, err := panes.Tagged(t.Context(), ""); len(left) > 0 || err != nil {
+	if left, err := panes.Run(t.Context(), "list-panes", "-a"); left != "" || err != nil && fault.CodeOf(err) != fault.NotFound {
 		t.Errorf("panes are left: %v, %v", left, err)
 	}
 	for deadline := time.Now().Add(10 * time.Second); processesAtHome(env) != nil; time.Sleep(50 * time.Millisecond) {

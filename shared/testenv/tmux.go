@@ -25,17 +25,26 @@ func Tmux(env *Env) tmux.Client {
 	client := tmux.Client{Env: slices.Clone(env.Vars)}
 	env.t.Cleanup(func() {
 		ctx := context.Background()
-		pids, _ := client.Run(ctx, "list-panes", "-a", "-f", "#{?pane_dead,0,1}", "-F", "#{pane_pid}")
-		for word := range strings.FieldsSeq(pids) {
-			if pid, err := strconv.Atoi(word); err == nil && pid > 1 {
-				_ = proc.KillGroup(&os.Process{Pid: pid})
-			}
+		pids := PanePIDs(ctx, client)
+		for _, pid := range pids {
+			_ = proc.KillGroup(&os.Process{Pid: pid})
 		}
 		_, _ = client.Run(ctx, "kill-server")
-		if pids != "" {
+		if len(pids) > 0 {
 			time.Sleep(200 * time.Millisecond) // their children may still write to the home folder
 		}
 		os.RemoveAll(dir)
 	})
 	return client
+}
+
+// PanePIDs returns the programs that run in a server's panes. Each leads a process group.
+func PanePIDs(ctx context.Context, client tmux.Client) (pids []int) {
+	listing, _ := client.Run(ctx, "list-panes", "-a", "-f", "#{?pane_dead,0,1}", "-F", "#{pane_pid}")
+	for word := range strings.FieldsSeq(listing) {
+		if pid, err := strconv.Atoi(word); err == nil && pid > 1 {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }

@@ -19,9 +19,9 @@ import (
 	"omx/mcp-team/internal/control"
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/terminal"
 	"omx/shared/jsondoc"
 	"omx/shared/testenv"
-	"omx/shared/tmux"
 )
 
 var binDir string
@@ -45,14 +45,14 @@ func TestMain(m *testing.M) {
 type rig struct {
 	*testenv.Env
 	t    testing.TB
-	tmux tmux.Client
+	tmux terminal.Server
 	id   string // of the last job started
 }
 
 func newRig(t testing.TB, settings string) *rig {
 	t.Helper()
 	env := testenv.New(t, binDir)
-	r := &rig{Env: env, t: t, tmux: testenv.Tmux(env)}
+	r := &rig{Env: env, t: t, tmux: terminal.Server{Client: testenv.Tmux(env)}}
 	config := "[team]\n" + settings + "\n"
 	self, _ := os.Executable()
 	for _, habit := range []string{"plain", "swallows", "asks", "dawdles", "deaf"} {
@@ -152,14 +152,14 @@ func (r *rig) untilIdle() {
 	r.untilBoard("idle with a task", func(b team.Board) bool { return b.Workers[0].Task != "" && b.Workers[0].State == "idle" })
 }
 
-func (r *rig) pane(role string) tmux.TaggedPane {
+func (r *rig) pane(role string) terminal.Pane {
 	panes, _ := r.tmux.Tagged(r.t.Context(), r.id+"/"+role)
 	for _, pane := range panes {
 		if pane.Tag == r.id+"/"+role && !pane.Dead {
 			return pane
 		}
 	}
-	return tmux.TaggedPane{}
+	return terminal.Pane{}
 }
 
 func (r *rig) kill(role string) bool {

@@ -10,8 +10,8 @@ import (
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/repo"
 	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/terminal"
 	"omx/mcp-team/internal/watch"
-	"omx/shared/tmux"
 )
 
 const (
@@ -100,7 +100,7 @@ func (c *Cleaned) closePanes(ctx context.Context, j *job.Job) error {
 	if err != nil {
 		return err
 	}
-	server := tmux.Client{Socket: facts.Supervisor.Socket}
+	server := terminal.At(facts.Supervisor.Socket)
 	for _, tag := range []string{j.Tag(job.SupervisorRole), j.Tag("")} {
 		panes, err := server.Tagged(ctx, tag)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/repo"
 	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/terminal"
 	"omx/runtimecore/store"
 	"omx/shared/codex"
 	"omx/shared/fault"
@@ -20,7 +21,6 @@ import (
 	"omx/shared/proc"
 	"omx/shared/project"
 	"omx/shared/safefile"
-	"omx/shared/tmux"
 )
 
 // Order is what a team is asked for.
@@ -63,7 +63,7 @@ func Start(ctx context.Context, caller Caller, order Order) (Started, error) {
 	if err != nil {
 		return Started{}, err
 	}
-	pid, err := launchSupervisor(ctx, j, tmux.Client{}.OpenSession)
+	pid, err := launchSupervisor(ctx, j, terminal.Server{}.OpenSession)
 	if err != nil {
 		j.Discard()
 		return Started{}, err

@@ -10,6 +10,7 @@ import (
 
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/terminal"
 	"omx/shared/fault"
 	"omx/shared/tmux"
 )
@@ -29,12 +30,12 @@ const (
 	supervisorEnded     = "ended"
 )
 
-func launchSupervisor(ctx context.Context, j *job.Job, open func(context.Context, tmux.Window) (int, error)) (pid int, err error) {
+func launchSupervisor(ctx context.Context, j *job.Job, open func(context.Context, terminal.Window) (int, error)) (pid int, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err
 	}
-	return open(ctx, tmux.Window{
+	return open(ctx, terminal.Window{
 		Session: j.Session(), Name: job.SupervisorRole, Tag: j.Tag(job.SupervisorRole), Dir: j.Path,
 		Env: slices.DeleteFunc(os.Environ(), belongsToCaller), Command: []string{self, SuperviseCommand, j.Path},
 	})
@@ -79,9 +80,9 @@ func reviveAlone(ctx context.Context, j *job.Job) (bool, error) {
 	if err != nil || supervisorState(j, facts) != supervisorDead {
 		return false, err
 	}
-	server := tmux.Client{Socket: facts.Supervisor.Socket}
+	server := terminal.At(facts.Supervisor.Socket)
 	if _, err := server.Run(ctx, "list-sessions"); errors.Is(err, tmux.ErrNoServer) {
-		server = tmux.Client{} // the socket's folder may be gone too
+		server = terminal.Server{} // the socket's folder may be gone too
 	}
 	panes, err := j.Panes(ctx, server)
 	if err == nil {
@@ -118,7 +119,7 @@ func Attach(ctx context.Context, caller Caller, j *job.Job, worker string) ([]st
 		worker = board.Workers[i].Name
 	}
 	socket := board.Supervisor.Socket
-	panes, err := j.Panes(ctx, tmux.Client{Socket: socket})
+	panes, err := j.Panes(ctx, terminal.At(socket))
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"omx/shared/tmux"
+	"omx/mcp-team/internal/terminal"
 )
 
 // Pointer is all that is ever typed into a pane. The text itself is in the mailbox.
@@ -34,8 +34,8 @@ const (
 
 // Target is a worker's pane.
 type Target struct {
-	Server tmux.Client
-	Pane   tmux.TaggedPane
+	Server terminal.Server
+	Pane   terminal.Pane
 	// Steerable says that the agent takes a message in the middle of a turn.
 	Steerable bool
 	// DrawsInput is for Read.

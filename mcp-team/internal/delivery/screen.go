@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"omx/mcp-team/internal/terminal"
 	"omx/shared/page"
-	"omx/shared/tmux"
 )
 
 // View is what a pane shows, as far as it matters here.
@@ -39,7 +39,7 @@ var (
 
 // Read interprets a screen. Of a program that draws its input line, a bare cursor
 // is no place to type: it is still starting, and keys would reach its first prompt.
-func Read(screen tmux.Screen, drawsInput bool) View {
+func Read(screen terminal.Screen, drawsInput bool) View {
 	rows, bright := plainRows(screen.Rows)
 	var view View
 	inputRow := findInput(screen, rows, bright, &view)
@@ -70,7 +70,7 @@ func Read(screen tmux.Screen, drawsInput bool) View {
 }
 
 // findInput fills in the view's input, and returns its first row, or -1.
-func findInput(screen tmux.Screen, rows, bright []string, view *View) int {
+func findInput(screen terminal.Screen, rows, bright []string, view *View) int {
 	last := len(rows) - 1
 	if screen.CursorVisible && screen.CursorY >= 0 && screen.CursorY <= last {
 		last = screen.CursorY

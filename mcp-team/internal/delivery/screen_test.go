@@ -4,12 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"omx/shared/tmux"
+	"omx/mcp-team/internal/terminal"
 )
 
 // screenOf makes a screen whose cursor stands at the "▌", and is hidden without one.
-func screenOf(title, text string) tmux.Screen {
-	screen := tmux.Screen{Title: title}
+func screenOf(title, text string) terminal.Screen {
+	screen := terminal.Screen{Title: title}
 	for y, row := range strings.Split(text, "\n") {
 		if x := strings.Index(row, "▌"); x >= 0 {
 			screen.CursorX, screen.CursorY, screen.CursorVisible = x, y, true

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"omx/shared/tmux"
+	"omx/mcp-team/internal/terminal"
 )
 
 // SupervisorRole is to the supervisor's pane what a worker's name is to its own.
@@ -22,9 +22,9 @@ func (l Launch) Session() string { return "omx-" + l.Label() }
 func (l Launch) Tag(role string) string { return l.ID + "/" + role }
 
 // Panes returns the panes that carry the job's tag, by role.
-func (l Launch) Panes(ctx context.Context, server tmux.Client) (map[string][]tmux.TaggedPane, error) {
+func (l Launch) Panes(ctx context.Context, server terminal.Server) (map[string][]terminal.Pane, error) {
 	panes, err := server.Tagged(ctx, l.Tag(""))
-	byRole := make(map[string][]tmux.TaggedPane)
+	byRole := make(map[string][]terminal.Pane)
 	for _, pane := range panes {
 		role := pane.Tag[len(l.Tag("")):]
 		byRole[role] = append(byRole[role], pane)

@@ -8,8 +8,8 @@ import (
 	"omx/mcp-team/internal/agent"
 	"omx/mcp-team/internal/delivery"
 	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/terminal"
 	"omx/runtimecore/engine"
-	"omx/shared/tmux"
 )
 
 // answerTime is how long a worker has to answer an offer before it is made again.
@@ -46,7 +46,7 @@ func (s *supervisor) offers(board team.Board) (steps []func(*team.Tx) error) {
 }
 
 // deliver starts a notice for each worker that has pending dispatches.
-func (s *supervisor) deliver(ctx context.Context, board team.Board, panes map[string][]tmux.TaggedPane, knownAt time.Time) {
+func (s *supervisor) deliver(ctx context.Context, board team.Board, panes map[string][]terminal.Pane, knownAt time.Time) {
 	for _, worker := range board.Workers {
 		st := s.seats[worker.Name]
 		pane, alive := livePane(panes[worker.Name])

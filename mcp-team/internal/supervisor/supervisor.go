@@ -20,9 +20,9 @@ import (
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/outbox"
 	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/terminal"
 	"omx/mcp-team/internal/watch"
 	"omx/runtimecore/engine"
-	"omx/shared/tmux"
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 
 type supervisor struct {
 	job    *job.Job
-	server tmux.Client
+	server terminal.Server
 	self   string // the path of this program
 	seats  map[string]*seat
 	log    *log.Logger
@@ -81,7 +81,7 @@ func Run(ctx context.Context, j *job.Job, logger *log.Logger) error {
 		return err
 	}
 	defer release()
-	s := &supervisor{job: j, server: tmux.Client{Socket: socket}, seats: make(map[string]*seat), log: logger}
+	s := &supervisor{job: j, server: terminal.At(socket), seats: make(map[string]*seat), log: logger}
 	if s.self, err = os.Executable(); err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func (s *supervisor) watchTeam(ctx context.Context) error {
 	changes := watch.New(s.job.Store.Path())
 	defer changes.Close()
 	var board team.Board
-	var panes map[string][]tmux.TaggedPane
+	var panes map[string][]terminal.Pane
 	var size int64
 	var lookedAt, renewedAt time.Time
 	for {

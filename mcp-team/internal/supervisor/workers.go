@@ -12,10 +12,10 @@ import (
 	"omx/mcp-team/internal/delivery"
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/terminal"
 	"omx/runtimecore/engine"
 	"omx/shared/page"
 	"omx/shared/redact"
-	"omx/shared/tmux"
 )
 
 // startup is how long nothing is typed to a worker that has not begun to work. An
@@ -24,7 +24,7 @@ const startup = 30 * time.Second
 
 // tend brings the log in line with the panes, and starts the workers that are
 // needed. board and panes date from knownAt.
-func (s *supervisor) tend(ctx context.Context, board team.Board, panes map[string][]tmux.TaggedPane, knownAt time.Time) error {
+func (s *supervisor) tend(ctx context.Context, board team.Board, panes map[string][]terminal.Pane, knownAt time.Time) error {
 	if len(panes[job.SupervisorRole]) == 0 {
 		// The workers may well live, and must not be started a second time.
 		return errors.New("tmux does not list this pane; if its socket was deleted, SIGUSR1 makes the server create it again")
@@ -62,17 +62,17 @@ func (s *supervisor) tend(ctx context.Context, board team.Board, panes map[strin
 
 func mayStillWork(worker team.Worker) bool { return !worker.Retired || worker.Task != "" }
 
-func livePane(panes []tmux.TaggedPane) (tmux.TaggedPane, bool) {
-	if i := slices.IndexFunc(panes, func(p tmux.TaggedPane) bool { return !p.Dead }); i >= 0 {
+func livePane(panes []terminal.Pane) (terminal.Pane, bool) {
+	if i := slices.IndexFunc(panes, func(p terminal.Pane) bool { return !p.Dead }); i >= 0 {
 		return panes[i], true
 	}
-	return tmux.TaggedPane{}, false
+	return terminal.Pane{}, false
 }
 
 // readScreens reads the panes that have had output since they were last read.
-func (s *supervisor) readScreens(ctx context.Context, panes map[string][]tmux.TaggedPane) error {
+func (s *supervisor) readScreens(ctx context.Context, panes map[string][]terminal.Pane) error {
 	var seats []*seat
-	var changed []tmux.TaggedPane
+	var changed []terminal.Pane
 	now := time.Now()
 	for name, own := range panes {
 		st, pane := s.seats[name], own[len(own)-1]
@@ -117,7 +117,7 @@ func (st *seat) observe(worker team.Worker, board team.Board) (steps []func(*tea
 }
 
 // replace records the end of a worker that was running, or starts one that is not.
-func (s *supervisor) replace(ctx context.Context, worker team.Worker, dead []tmux.TaggedPane) {
+func (s *supervisor) replace(ctx context.Context, worker team.Worker, dead []terminal.Pane) {
 	st := s.seats[worker.Name]
 	defer st.end(&st.starting)
 	var reason string
@@ -133,7 +133,7 @@ func (s *supervisor) replace(ctx context.Context, worker team.Worker, dead []tmu
 }
 
 // causeOfEnd says how a worker ended, with the last lines that it printed.
-func (s *supervisor) causeOfEnd(ctx context.Context, dead []tmux.TaggedPane) string {
+func (s *supervisor) causeOfEnd(ctx context.Context, dead []terminal.Pane) string {
 	if len(dead) == 0 {
 		return "its pane was closed"
 	}
@@ -146,7 +146,7 @@ func (s *supervisor) causeOfEnd(ctx context.Context, dead []tmux.TaggedPane) str
 
 // start logs the start before it opens the pane. After a crash in between, the
 // worker counts as lost; it is never there twice.
-func (s *supervisor) start(ctx context.Context, st *seat, worker team.Worker, dead []tmux.TaggedPane) error {
+func (s *supervisor) start(ctx context.Context, st *seat, worker team.Worker, dead []terminal.Pane) error {
 	st.folder.Lock()
 	defer st.folder.Unlock()
 	for _, pane := range dead {
@@ -169,7 +169,7 @@ func (s *supervisor) start(ctx context.Context, st *seat, worker team.Worker, de
 		return err
 	}
 	place := s.place(worker.Name)
-	_, err = s.server.Open(ctx, tmux.Window{
+	_, err = s.server.Open(ctx, terminal.Window{
 		Session: s.job.Session(), Name: worker.Name, Tag: s.job.Tag(worker.Name), Dir: s.job.WorkDir(worker.Name),
 		Env: place.Env(), Command: s.job.Programs[worker.Agent].Start(place, s.job.Sandbox),
 	})

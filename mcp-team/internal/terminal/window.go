@@ -1,4 +1,5 @@
-package tmux
+// Package terminal opens tagged tmux panes for a team's programs, reads their screens and types into them.
+package terminal
 
 import (
 	"context"
@@ -9,11 +10,19 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"omx/shared/tmux"
 )
 
 // tagOption marks a pane as ours. Unlike a pane's id it does not outlive the
 // pane, and a pane that someone splits off does not inherit it.
 const tagOption = "@omx_tag"
+
+// Server is a tmux server. The zero value is the one that plain `tmux` would talk to.
+type Server struct{ tmux.Client }
+
+// At returns the server that listens on a socket.
+func At(socket string) Server { return Server{tmux.Client{Socket: socket}} }
 
 // Window describes a window with one pane, which stays when its program ends.
 type Window struct {
@@ -28,21 +37,21 @@ type Window struct {
 // Open makes the window, and if need be its session and the server. The pane is
 // tagged in the same step, and nobody's view changes. It returns the program's
 // process id, and needs tmux 3.2.
-func (c Client) Open(ctx context.Context, w Window) (pid int, err error) {
-	pid, err = c.open(ctx, w, "new-window", "-t", "="+w.Session+":")
-	if errors.Is(err, ErrNoTarget) || errors.Is(err, ErrNoServer) {
-		return c.OpenSession(ctx, w)
+func (s Server) Open(ctx context.Context, w Window) (pid int, err error) {
+	pid, err = s.open(ctx, w, "new-window", "-t", "="+w.Session+":")
+	if errors.Is(err, tmux.ErrNoTarget) || errors.Is(err, tmux.ErrNoServer) {
+		return s.OpenSession(ctx, w)
 	}
 	return pid, err
 }
 
 // OpenSession is Open for a session that does not exist yet.
-func (c Client) OpenSession(ctx context.Context, w Window) (pid int, err error) {
-	return c.open(ctx, w, "new-session", "-s", w.Session, "-x", "200", "-y", "50")
+func (s Server) OpenSession(ctx context.Context, w Window) (pid int, err error) {
+	return s.open(ctx, w, "new-session", "-s", w.Session, "-x", "200", "-y", "50")
 }
 
 // open sends its commands on stdin, where other users cannot read the variables.
-func (c Client) open(ctx context.Context, w Window, create ...string) (pid int, err error) {
+func (s Server) open(ctx context.Context, w Window, create ...string) (pid int, err error) {
 	unique := rand.Text()
 	target := "=" + w.Session + ":=" + unique
 	create = append(create, "-d", "-P", "-F", "#{pane_pid}", "-n", unique, "-c", strings.ReplaceAll(w.Dir, "#", "##"))
@@ -60,7 +69,7 @@ func (c Client) open(ctx context.Context, w Window, create ...string) (pid int, 
 	if create[0] == "new-session" {
 		commands = slices.Insert(commands, 0, []string{"start-server"})
 	}
-	output, err := c.RunAll(ctx, script, commands...)
+	output, err := s.RunAll(ctx, script, commands...)
 	if err != nil {
 		return 0, err
 	}
@@ -88,8 +97,8 @@ func scriptOf(commands ...[]string) string {
 	return script.String() + "\n"
 }
 
-// TaggedPane is a pane that Open made.
-type TaggedPane struct {
+// Pane is a pane that Open made.
+type Pane struct {
 	ID     string
 	Tag    string
 	PID    int       // of its program, which leads a process group
@@ -99,14 +108,14 @@ type TaggedPane struct {
 }
 
 // Tagged returns the panes whose tag starts with prefix. Without a server there are none.
-func (c Client) Tagged(ctx context.Context, prefix string) ([]TaggedPane, error) {
+func (s Server) Tagged(ctx context.Context, prefix string) ([]Pane, error) {
 	const format = "#{" + tagOption + "}|#{pane_id}|#{pane_pid}|#{pane_dead}|#{window_activity}|" +
 		"#{?pane_dead_signal,signal #{pane_dead_signal},code #{pane_dead_status}}"
-	output, err := c.Run(ctx, "list-panes", "-a", "-F", format)
-	if errors.Is(err, ErrNoServer) || errors.Is(err, ErrNoTarget) {
+	output, err := s.Run(ctx, "list-panes", "-a", "-F", format)
+	if errors.Is(err, tmux.ErrNoServer) || errors.Is(err, tmux.ErrNoTarget) {
 		return nil, nil
 	}
-	var panes []TaggedPane
+	var panes []Pane
 	seen := make(map[string]bool) // a window may be linked into several sessions
 	for line := range strings.Lines(output) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "|")
@@ -116,7 +125,7 @@ func (c Client) Tagged(ctx context.Context, prefix string) ([]TaggedPane, error)
 		seen[fields[1]] = true
 		pid, _ := strconv.Atoi(fields[2])
 		activity, _ := strconv.ParseInt(fields[4], 10, 64)
-		panes = append(panes, TaggedPane{
+		panes = append(panes, Pane{
 			ID: fields[1], Tag: fields[0], PID: pid, Dead: fields[3] == "1",
 			Exit: strings.TrimSuffix(fields[5], "code "), Output: time.Unix(activity, 0),
 		})
@@ -125,16 +134,16 @@ func (c Client) Tagged(ctx context.Context, prefix string) ([]TaggedPane, error)
 }
 
 // Close closes a pane, if it still carries its tag.
-func (c Client) Close(ctx context.Context, pane TaggedPane) error {
-	_, err := c.Run(ctx, pane.ifTagged("kill-pane -t "+pane.ID, "")...)
-	if errors.Is(err, ErrNoServer) || errors.Is(err, ErrNoTarget) {
+func (s Server) Close(ctx context.Context, pane Pane) error {
+	_, err := s.Run(ctx, pane.ifTagged("kill-pane -t "+pane.ID, "")...)
+	if errors.Is(err, tmux.ErrNoServer) || errors.Is(err, tmux.ErrNoTarget) {
 		return nil
 	}
 	return err
 }
 
 // ifTagged returns a command that looks at the tag and acts in one step.
-func (p TaggedPane) ifTagged(then, otherwise string) []string {
+func (p Pane) ifTagged(then, otherwise string) []string {
 	live := "#{==:#{" + tagOption + "}," + p.Tag + "}"
 	return []string{"if-shell", "-F", "-t", p.ID, live, then, otherwise}
 }

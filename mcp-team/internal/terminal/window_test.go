@@ -1,4 +1,4 @@
-package tmux_test
+package terminal
 
 import (
 	"os"
@@ -7,18 +7,23 @@ import (
 	"testing"
 	"time"
 
-	"omx/shared/tmux"
+	"omx/shared/testenv"
 )
 
 func TestTaggedPanes(t *testing.T) {
-	client, ctx := newClient(t), t.Context()
+	client, ctx := Server{testenv.Tmux(testenv.New(t))}, t.Context()
+	run := func(args ...string) string {
+		output, err := client.Run(ctx, args...)
+		testenv.Must(t, err)
+		return output
+	}
 	const odd = "a \"b\" $HOME #{pid} ~ \\ 한글;"
 	dir := filepath.Join(t.TempDir(), odd)
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		t.Fatal(err)
 	}
 	for _, tag := range []string{"job/one", "job/two"} {
-		window := tmux.Window{
+		window := Window{
 			Session: "crew", Name: "same", Tag: tag, Dir: dir, Env: []string{"ODD=" + odd},
 			Command: []string{"sh", "-c", `test "$0" = "$ODD" && test "${PWD##*/}" = "$ODD" && read line && echo "got $line"; cat`, odd},
 		}
@@ -26,14 +31,14 @@ func TestTaggedPanes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	run(t, client, "split-window", "-t", "crew:", "cat")
+	run("split-window", "-t", "crew:", "cat")
 	panes, err := client.Tagged(ctx, "job/")
 	if err != nil || len(panes) != 2 {
 		t.Fatalf("the tagged panes are %+v (%v)", panes, err)
 	}
 
-	stale := tmux.TaggedPane{ID: panes[0].ID, Tag: "older/one"}
-	run(t, client, "copy-mode", "-t", panes[0].ID)
+	stale := Pane{ID: panes[0].ID, Tag: "older/one"}
+	run("copy-mode", "-t", panes[0].ID)
 	for _, err := range []error{
 		client.Paste(ctx, stale, "wrong"), client.Close(ctx, stale), client.Close(ctx, panes[1]),
 		client.Paste(ctx, panes[0], "right"), client.Enter(ctx, panes[0]),
@@ -51,7 +56,7 @@ func TestTaggedPanes(t *testing.T) {
 			t.Fatalf("the screen is %+v (%v)", screens, err)
 		}
 	}
-	if left, _ := client.Tagged(ctx, "job/"); len(left) != 1 || run(t, client, "list-buffers") != "" {
+	if left, _ := client.Tagged(ctx, "job/"); len(left) != 1 || run("list-buffers") != "" {
 		t.Errorf("the panes left are %+v, or a buffer is", left)
 	}
 }

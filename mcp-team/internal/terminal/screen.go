@@ -1,4 +1,4 @@
-package tmux
+package terminal
 
 import (
 	"context"
@@ -17,7 +17,7 @@ type Screen struct {
 }
 
 // Screens returns the screens of panes, in their order, with one run of tmux.
-func (c Client) Screens(ctx context.Context, panes ...TaggedPane) ([]Screen, error) {
+func (s Server) Screens(ctx context.Context, panes ...Pane) ([]Screen, error) {
 	if len(panes) == 0 {
 		return nil, nil
 	}
@@ -28,7 +28,7 @@ func (c Client) Screens(ctx context.Context, panes ...TaggedPane) ([]Screen, err
 			[]string{"display-message", "-p", "-t", pane.ID, separator + "#{cursor_x} #{cursor_y} #{cursor_flag} #{pane_in_mode}\n#{pane_title}"},
 			[]string{"capture-pane", "-p", "-e", "-t", pane.ID})
 	}
-	output, err := c.RunAll(ctx, "", commands...)
+	output, err := s.RunAll(ctx, "", commands...)
 	if err != nil {
 		return nil, err
 	}
@@ -48,21 +48,21 @@ func (c Client) Screens(ctx context.Context, panes ...TaggedPane) ([]Screen, err
 
 // Paste gives text to a pane's program as pasted text, if the pane still carries
 // its tag. Unlike keys, it is not taken by copy mode or copied to synchronized panes.
-func (c Client) Paste(ctx context.Context, pane TaggedPane, text string) error {
-	return c.write(ctx, pane, text, "-p")
+func (s Server) Paste(ctx context.Context, pane Pane, text string) error {
+	return s.write(ctx, pane, text, "-p")
 }
 
 // Enter is Paste for the Enter key.
-func (c Client) Enter(ctx context.Context, pane TaggedPane) error {
-	return c.write(ctx, pane, "\n", "")
+func (s Server) Enter(ctx context.Context, pane Pane) error {
+	return s.write(ctx, pane, "\n", "")
 }
 
-func (c Client) write(ctx context.Context, pane TaggedPane, text, flags string) error {
+func (s Server) write(ctx context.Context, pane Pane, text, flags string) error {
 	buffer := "omx-" + rand.Text()
 	paste := fmt.Sprintf("paste-buffer -d %s -b %s -t %s", flags, buffer, pane.ID)
 	drop := "delete-buffer -b " + buffer
 	// Pasting into a dead pane crashes the server of tmux 3.3.
 	pasteIfAlive := fmt.Sprintf("if-shell -F -t %s '#{pane_dead}' '%s' '%s'", pane.ID, drop, paste)
-	_, err := c.RunAll(ctx, text, []string{"load-buffer", "-b", buffer, "-"}, pane.ifTagged(pasteIfAlive, drop))
+	_, err := s.RunAll(ctx, text, []string{"load-buffer", "-b", buffer, "-"}, pane.ifTagged(pasteIfAlive, drop))
 	return err
 }
