@@ -162,7 +162,8 @@ func TestATaskIsRetriedALimitedNumberOfTimes(t *testing.T) {
 func TestAnAgentThatCannotRunFailsTheJobAndSaysWhy(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "max_restarts = 1")
-	r.Write(filepath.Join(r.Bin, "gemini"), "#!/bin/sh\necho 'not logged in'; exit 3\n")
+	// On a busy machine tmux can drop what a program prints in the instant of its exit.
+	r.Write(filepath.Join(r.Bin, "gemini"), "#!/bin/sh\necho 'not logged in'; sleep 1; exit 3\n")
 	r.start("gemini", task{Script: "x"})
 	testenv.Want(t, r.wait(), `"status":"failed"`, "no worker is left", "not logged in")
 }
