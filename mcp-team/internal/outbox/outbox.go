@@ -93,8 +93,13 @@ func (b Box) Ask(ctx context.Context, operation string, input jsontext.Value, su
 }
 
 func (b Box) collect(id string) (data jsontext.Value, answered bool, err error) {
+	// The request is looked at first, because it goes only after the reply has been put.
+	_, requestErr := b.dir.Root().Lstat(id + requestSuffix)
 	text, err := b.dir.Read(id+replySuffix, maxReply)
 	if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(requestErr, fs.ErrNotExist) {
+			return nil, true, fault.New(fault.Busy, "the supervisor could not write its answer, as on a full disk; the request may have been carried out, so look before you ask again")
+		}
 		return nil, false, nil
 	}
 	var answer reply
@@ -168,6 +173,7 @@ func (b Box) put(name string, value any) error {
 	}
 	_, err = file.Write(data)
 	if err := errors.Join(err, file.Close()); err != nil {
+		_ = b.dir.Root().Remove(temp)
 		return err
 	}
 	return b.dir.Root().Rename(temp, name)

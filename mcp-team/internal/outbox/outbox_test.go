@@ -1,13 +1,37 @@
 package outbox
 
 import (
+	"context"
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"omx/shared/fault"
 	"omx/shared/testenv"
 )
+
+func TestAnAnswerThatCannotBeWrittenEndsTheWait(t *testing.T) {
+	box, err := Open(t.TempDir())
+	testenv.Must(t, err)
+	defer box.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	asked := make(chan error)
+	go func() {
+		_, err := box.Ask(ctx, "next-task", []byte(`{}`), func() bool { return true })
+		asked <- err
+	}()
+	for box.Waiting() == nil && ctx.Err() == nil {
+		time.Sleep(time.Millisecond)
+	}
+	if box.Answer(box.Waiting()[0], []byte("not JSON"), nil) == nil {
+		t.Error("the answer was written")
+	}
+	if err := <-asked; fault.CodeOf(err) != fault.Busy {
+		t.Errorf("the asker got %v", err)
+	}
+}
 
 // Whatever a worker leaves in its outbox gets an answer, and then waits no more.
 func FuzzRequest(f *testing.F) {
