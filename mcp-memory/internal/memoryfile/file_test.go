@@ -3,6 +3,7 @@ package memoryfile
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -65,11 +66,14 @@ func TestEditsAgreeWithTheStoredText(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{byHand, `{"a":1,"a":2}`, `{"notes":[1,]}`, `{"directives":[{"priority":3,"":"\ud800"}]} x`, `[]`, ``} {
+	for _, seed := range []string{byHand, `{"a":1,"a":2}`, `{"notes":[1,]}`, `{"directives":[{"priority":3,"":"\ud800"}]} x`, `{"\ud800":[]}`, `[]`, ``} {
 		f.Add(seed)
 	}
 	f.Add(`{"a":` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + `}`)
 	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
+			return // the store refuses such a file before it is parsed
+		}
 		file, err := Parse([]byte(text))
 		_, reference := jsondoc.Parse([]byte(text))
 		if err == nil {

@@ -32,7 +32,7 @@ func (f *File) copy() (*File, style) {
 	}
 	for i := range next.members {
 		m := &next.members[i]
-		m.lead = s.member(m.name).lead
+		m.lead = s.line(1) + strings.Trim(m.lead, " \t\r\n:") + ": "
 		_ = m.setValue(s.format(m.value, 1)) // the same value was read before
 	}
 	next.tail = "\n}\n"
