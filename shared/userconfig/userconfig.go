@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -20,6 +21,9 @@ import (
 
 // maxFile is the size of the largest configuration, in bytes.
 const maxFile = 64 << 10
+
+// tableNames lists all products' tables, so that a misspelt one is not passed over.
+const tableNames = "code_intel model team"
 
 // Path returns where the file is, or would be.
 func Path() (string, error) {
@@ -66,6 +70,9 @@ func decode(file io.Reader, table string, settings any) error {
 		return err
 	}
 	for name, content := range tables {
+		if !slices.Contains(strings.Fields(tableNames), strings.ToLower(name)) {
+			return fmt.Errorf("%.80q is none of the tables (%s); correct or remove it", name, tableNames)
+		}
 		if strings.EqualFold(name, table) {
 			if err := meta.PrimitiveDecode(content, settings); err != nil {
 				return err

@@ -7,10 +7,11 @@ import (
 
 func TestDecode(t *testing.T) {
 	for text, want := range map[string]string{
-		"[model]\nbackend = 'api'\n[other]\nx = 1": "api",
+		"[model]\nbackend = 'api'\n[team]\nx = 1":  "api",
 		"\xef\xbb\xbf[Model]\r\nBackend='api'\r\n": "api",
-		"[other]\nx = 1":                              "unset",
+		"[team]\nx = 1":                               "unset",
 		"[model]\nbakend = 'api'":                     "model.bakend is not a setting",
+		"[modle]\nbackend = 'api'":                    `"modle" is none of the tables`,
 		"[model]\nbackend = api":                      "line 2",
 		"[model]\nbackend = 1":                        "line 2",
 		"# " + strings.Repeat("long", maxFile) + "\n": "over the limit",
