@@ -11,7 +11,7 @@ func TestDecode(t *testing.T) {
 		"\xef\xbb\xbf[Model]\r\nBackend='api'\r\n": "api",
 		"[team]\nx = 1":                               "unset",
 		"[model]\nbakend = 'api'":                     "model.bakend is not a setting",
-		"[modle]\nbackend = 'api'":                    `"modle" is none of the tables`,
+		"[models]\nbackend = 'api'":                   `"models" is none of the tables`,
 		"[model]\nbackend = api":                      "line 2",
 		"[model]\nbackend = 1":                        "line 2",
 		"# " + strings.Repeat("long", maxFile) + "\n": "over the limit",
