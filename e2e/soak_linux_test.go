@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"maps"
 	"math/rand/v2"
@@ -167,8 +168,10 @@ func (s *soak) fillDisk() {
 			}
 			time.Sleep(100 * time.Millisecond)
 		}
-		ballast.Close()
-		os.Remove(ballast.Name())
+		// Removing it would free nothing while a child that is being started still has it open.
+		if err := errors.Join(ballast.Truncate(0), ballast.Close()); err != nil {
+			s.t.Error(err)
+		}
 		s.spells.Add(1)
 		s.count("times the disk was full")
 	}
