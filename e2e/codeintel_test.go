@@ -64,7 +64,7 @@ func TestCodeIntelEditsOnlyWhereCodexCould(t *testing.T) {
 				mode.Tool("omx_code_intel", "lsp_rename", `{"symbol":"Price","newName":"Cost","dryRun":false}`),
 			)
 			env := goShop(t, model)
-			env.Run("codex", "exec", "-m", string(mode), "-s", sandbox,
+			env.Run("codex", "exec", "-m", string(mode), "-s", sandbox, "-c", "sandbox_workspace_write.exclude_slash_tmp=true",
 				"-c", `mcp_servers.omx_code_intel.default_tools_approval_mode="approve"`, "Go ahead.")
 
 			outputs := model.Outputs()
