@@ -54,6 +54,9 @@ func (s *Spec) isComponent(path string) bool {
 }
 
 func (s *Server) hasComponents() bool {
+	if !s.Spec.usesNode {
+		return false
+	}
 	for path := range s.tree.Files() {
 		if s.Spec.isComponent(path) {
 			return true

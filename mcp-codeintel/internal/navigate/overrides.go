@@ -27,6 +27,9 @@ func (m member) isRelated(other member) bool { return m.lineage[other.class] || 
 // inOverrides renames the Python members that override a renamed one, or that one
 // overrides. Left behind, they would silently stop being called.
 func (r *renaming) inOverrides(ctx context.Context, t Target) error {
+	if !r.renamesMember(t.Word) {
+		return nil
+	}
 	found, _, err := index.FindUses(ctx, r.Workspace, r.Workspace.RootOf(t.File.Path), t.Word,
 		func(path string) bool { return family(path) == "python" })
 	if err != nil {
@@ -42,7 +45,7 @@ func (r *renaming) inOverrides(ctx context.Context, t Target) error {
 			}
 		}
 	}
-	if len(renamed) == 0 || len(others) == 0 {
+	if len(others) == 0 {
 		return nil
 	}
 	for _, m := range slices.Concat(renamed, others) {
@@ -62,6 +65,17 @@ func (r *renaming) inOverrides(ctx context.Context, t Target) error {
 			return err
 		}
 	}
+}
+
+// renamesMember looks only at the edited files, which spares any other name a scan of the project.
+func (r *renaming) renamesMember(name string) bool {
+	for path := range r.edits {
+		file, err := r.Workspace.Read(path) // the rename reports one that cannot be read
+		if err == nil && slices.ContainsFunc(r.membersNamed(file, name), func(m member) bool { return r.covers(m.Target) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *renaming) membersNamed(file *source.File, name string) (members []member) {
