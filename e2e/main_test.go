@@ -61,14 +61,12 @@ done >/dev/null 2>&1
 // withScriptAgent lets teams in env have workers of the type "script".
 func withScriptAgent(env *testenv.Env) {
 	env.Write(filepath.Join(env.Bin, "worker"), scriptAgent)
-	for _, dir := range []string{".config", "Library/Application Support"} {
-		env.Write(filepath.Join(env.Home, dir, "omx/config.toml"), `[team]
+	env.WriteUserConfig(`[team]
 allow_unsandboxed_workers = true
 max_attempts = 1000
 max_restarts = 1000
 agents.script.command = ["worker"]
 `)
-	}
 }
 
 func wantAll(t *testing.T, what, text string, parts ...string) {

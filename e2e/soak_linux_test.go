@@ -231,11 +231,7 @@ func (s *soak) verify() {
 			s.t.Error(err)
 		}
 	}
-	for deadline := time.Now().Add(10 * time.Second); processesAtHome(s.Env) != nil; time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("processes are left: %q", processesAtHome(s.Env))
-		}
-	}
+	wantNoProcesses(s.t, s.Env)
 }
 
 func verifyStream(path string) error {

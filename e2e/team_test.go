@@ -121,11 +121,7 @@ func TestCodexLeadsATeamOfSandboxedWorkers(t *testing.T) {
 	if left, err := panes.Run(t.Context(), "list-panes", "-a"); left != "" || err != nil && fault.CodeOf(err) != fault.NotFound {
 		t.Errorf("panes are left: %v, %v", left, err)
 	}
-	for deadline := time.Now().Add(10 * time.Second); processesAtHome(env) != nil; time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("processes are left: %q", processesAtHome(env))
-		}
-	}
+	wantNoProcesses(t, env)
 }
 
 func TestCodexWorkersTrustPromptIsLeftToThePerson(t *testing.T) {
@@ -140,6 +136,15 @@ func TestCodexWorkersTrustPromptIsLeftToThePerson(t *testing.T) {
 	env.Run("omx", "team", "cleanup", "shop", "--grace-ms", "0")
 	if config := env.Read(filepath.Join(env.CodexHome, "config.toml")); strings.Contains(config, "trust_level") || len(model.Requests()) > 0 {
 		t.Errorf("the prompt was answered: %s", config)
+	}
+}
+
+func wantNoProcesses(t *testing.T, env *testenv.Env) {
+	t.Helper()
+	for deadline := time.Now().Add(10 * time.Second); processesAtHome(env) != nil; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("processes are left: %q", processesAtHome(env))
+		}
 	}
 }
 

@@ -120,9 +120,7 @@ token=$(omx-mcp-team api claim-task --input '{"task_id":"1"}' | sed -n 's/.*"cla
 	omx-mcp-team api transition-task-status --input '{"task_id":"1","to":"completed","claim_token":"'$token'"}'
 exec cat
 `)
-	for _, dir := range []string{".config", "Library/Application Support"} {
-		env.Write(filepath.Join(env.Home, dir, "omx/config.toml"), "team.agents.idle.command = ['idle']\n")
-	}
+	env.WriteUserConfig("team.agents.idle.command = ['idle']\n")
 	env.Run("git", "commit", "-q", "--allow-empty", "-m", "Start")
 	args := []string{"team", "start", "crew", "--agent", "idle", "--workers", "3"}
 	for i := range tasks {

@@ -102,6 +102,14 @@ func (e *Env) Write(path, content string) {
 	}
 }
 
+// WriteUserConfig writes the user's omx/config.toml, where Linux and macOS look for it.
+func (e *Env) WriteUserConfig(content string) {
+	e.t.Helper()
+	for _, dir := range []string{".config", "Library/Application Support"} {
+		e.Write(filepath.Join(e.Home, dir, "omx/config.toml"), content)
+	}
+}
+
 // Read returns a file's content. A relative path starts at the project.
 func (e *Env) Read(path string) string {
 	e.t.Helper()

@@ -75,7 +75,7 @@ func newEnv(t testing.TB, files map[string]string, programs ...string) *testenv.
 }
 
 func configure(env *testenv.Env, toml string) {
-	env.Write(filepath.Join(env.Home, ".config/omx/config.toml"), toml)
+	env.WriteUserConfig(toml)
 }
 
 func serve(t testing.TB, env *testenv.Env) *mcptest.Client {

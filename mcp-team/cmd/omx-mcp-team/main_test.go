@@ -58,8 +58,7 @@ func newRig(t testing.TB, settings string) *rig {
 	for _, habit := range []string{"plain", "swallows", "asks", "dawdles", "deaf"} {
 		config += fmt.Sprintf("[team.agents.%s]\ncommand = [%q, \"stand-in\", %[1]q]\n", habit, self)
 	}
-	env.Write(filepath.Join(env.Home, ".config/omx/config.toml"), config)
-	env.Write(filepath.Join(env.Home, "Library/Application Support/omx/config.toml"), config)
+	env.WriteUserConfig(config)
 	// No test may reach a real agent of this machine.
 	for _, agent := range []string{"codex", "claude", "gemini"} {
 		env.Write(filepath.Join(env.Bin, agent), "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$HOME/args.$$\"; mv \"$HOME/args.$$\" \"$HOME/"+agent+".args\"; exec cat\n")
