@@ -21,11 +21,19 @@ func (r *rig) onPane(command ...string) string {
 	return output
 }
 
+// untilResting waits for the job, and then for the first worker's turn to end. The
+// job ends before the worker's last next-task, which would find new work without a notice.
+func (r *rig) untilResting() {
+	r.t.Helper()
+	r.wait()
+	r.until("ended its turn", func() bool { return strings.HasPrefix(r.onPane("capture-pane", "-p"), "›") })
+}
+
 func TestNoticeGetsPastASwallowedEnterAndCopyMode(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
 	r.start("swallows", task{Script: "true"})
-	r.wait()
+	r.untilResting()
 	r.onPane("copy-mode")
 	r.team("api", "create-task", "--input", `{"team_name":"crew","subject":"Late","description":"true"}`)
 	testenv.Want(t, r.wait(), `"completed":2`)
@@ -80,7 +88,7 @@ func TestADraftThatKeepsWorkFromAWorkerIsNamed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
 	r.start("plain", task{Script: "true"})
-	r.wait()
+	r.untilResting()
 	r.onPane("send-keys", "-l", "half a thought")
 	r.until("showed the draft", func() bool { return strings.Contains(r.onPane("capture-pane", "-p"), "thought") })
 	r.team("api", "create-task", "--input", `{"team_name":"crew","subject":"Late","description":"true"}`)
@@ -115,13 +123,10 @@ func TestNotifiedIsNotDelivered(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
 	r.start("deaf", task{Script: "true"})
-	r.wait()
-	r.team("send", r.id, "all", "hello")
-	mailbox := func() string {
-		return r.team("api", "mailbox-list", "--input", `{"team_name":"crew","worker":"worker-1"}`)
-	}
-	r.until("notified", func() bool { return strings.Contains(mailbox(), "notified_at") })
-	testenv.Want(t, mailbox(), "!delivered_at")
+	r.untilResting()
+	testenv.Want(t, r.team("send", r.id, "all", "hello"), `"state":"notified"`)
+	r.until("read the message", func() bool { return strings.Contains(r.diary(), "read hello") })
+	testenv.Want(t, r.team("api", "mailbox-list", "--input", `{"team_name":"crew","worker":"worker-1"}`), "notified_at", "!delivered_at")
 
 	pid := r.pane("worker-1").PID
 	r.team("cleanup", r.id, "--grace-ms", "100")
