@@ -116,6 +116,21 @@ func TestALeaderInsideTmuxKeepsItsPaneAndItsSettings(t *testing.T) {
 	}
 }
 
+func TestATeamOutlivesATmuxThatExitsUnattached(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.Write(filepath.Join(r.Home, ".tmux.conf"), "set -s exit-unattached on\nset -g destroy-unattached on\n")
+	r.start("plain", task{Script: "true"})
+	testenv.Want(t, r.wait(), `"status":"completed"`, `"supervisor":"alive"`)
+
+	// The server of a person who is attached keeps the setting.
+	r.Run("tmux", "new-window", "-d", "env", "-u", "TMUX", "tmux", "attach")
+	r.until("attached", func() bool { return r.Run("tmux", "list-clients") != "" })
+	r.Run("tmux", "set", "-s", "exit-unattached", "on")
+	r.team("start", "second", "--agent", "plain", "--task", "true")
+	testenv.Want(t, r.Run("tmux", "show", "-s", "exit-unattached"), "exit-unattached on")
+}
+
 func TestCleanupClosesOnlyItsOwnPanes(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")

@@ -61,6 +61,8 @@ func (s Server) open(ctx context.Context, w Window, create ...string) (pid int, 
 	script := scriptOf(
 		slices.Concat(create, []string{"--"}, w.Command),
 		[]string{"set-option", "-t", target, "destroy-unattached", "off"},
+		// If this is on and nobody is attached, the server was started just now, and would end with this call.
+		[]string{"if-shell", "-F", "#{S:#{?session_attached,1,}}", "", "set-option -s exit-unattached off"},
 		[]string{"set-option", "-p", "-t", target, tagOption, w.Tag},
 		[]string{"set-option", "-p", "-t", target, "remain-on-exit", "on"},
 		[]string{"rename-window", "-t", target, w.Name},
