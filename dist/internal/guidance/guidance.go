@@ -3,6 +3,7 @@
 package guidance
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,11 +32,13 @@ type Document struct {
 func Parse(text string) (*Document, error) {
 	var starts, ends []int
 	for at := lines.Start(text, 0); at < len(text); at = lines.End(text, at) {
-		switch strings.TrimSpace(text[at:lines.End(text, at)]) {
-		case startMarker:
+		switch line := text[at:lines.End(text, at)]; {
+		case spells(line, startMarker):
 			starts = append(starts, at)
-		case endMarker:
+		case spells(line, endMarker):
 			ends = append(ends, at)
+		case slices.ContainsFunc(strings.Split(line, "\r"), func(part string) bool { return spells(part, startMarker) }):
+			return nil, errors.New("its lines end in a bare CR: save it with LF or CRLF line ends")
 		}
 	}
 	if len(starts)+len(ends) == 0 {
@@ -51,9 +54,18 @@ func Parse(text string) (*Document, error) {
 	return d, nil
 }
 
+// spells reports whether a line is the marker, in any letter case and spacing.
+func spells(line, marker string) bool {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	return strings.Contains(line, "<!--") && strings.EqualFold(squeeze(line), squeeze(marker))
+}
+
 // End returns the offset at which the block's lines end in the text as edited, or -1 if it has none.
 func (d *Document) End() int {
-	return strings.LastIndex(d.String(), endMarker)
+	if edited, err := Parse(d.String()); err == nil && edited.found {
+		return edited.end
+	}
+	return -1
 }
 
 // Has reports whether the block has a line for the product.

@@ -56,7 +56,7 @@ func FuzzParse(f *testing.F) {
 
 func TestAMovedAndReformattedBlockIsUpdatedInPlace(t *testing.T) {
 	around := func(line string) string {
-		return "top\n " + startMarker + " \n\n" + line + "\nmy own line\n" + endMarker + "\nbottom\n"
+		return "top\n " + startMarker + " \n\n" + line + "\nmy own line\n<!--OMX-Go:End-->\nbottom\n"
 	}
 	if got := edit(t, around("* a:  old"), func(d *Document) { d.Set("a", "new") }); got != around("- a: new") {
 		t.Errorf("got %q", got)
@@ -65,7 +65,7 @@ func TestAMovedAndReformattedBlockIsUpdatedInPlace(t *testing.T) {
 
 func TestDoubtfulFilesAreRefused(t *testing.T) {
 	block := startMarker + "\n" + endMarker + "\n"
-	for _, text := range []string{startMarker + "\nmine", endMarker + "\n" + startMarker, block + block} {
+	for _, text := range []string{startMarker + "\nmine", endMarker + "\n" + startMarker, block + block, strings.ReplaceAll("mine\n"+block, "\n", "\r")} {
 		if _, err := Parse(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}
