@@ -56,6 +56,9 @@ func Load(table string, settings any) error {
 	return nil
 }
 
+// Check reports what would stop every product from reading the file.
+func Check() error { return Load("", nil) }
+
 func decode(file io.Reader, table string, settings any) error {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFile+1))
 	if err != nil {

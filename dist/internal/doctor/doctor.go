@@ -14,6 +14,7 @@ import (
 	"omx/dist/internal/locate"
 	"omx/dist/internal/product"
 	"omx/dist/internal/scope"
+	"omx/shared/userconfig"
 	"omx/shared/version"
 )
 
@@ -39,6 +40,9 @@ func Run(ctx context.Context, out io.Writer, products []product.Product) bool {
 	c.checkProgram("omx", product.Program{
 		Name: "codex", Purpose: "to use the servers", Install: "npm install -g @openai/codex", Optional: true,
 	})
+	if err := userconfig.Check(); err != nil {
+		c.problem("config", err.Error(), "correct that file, then run this again")
+	}
 	if err := c.load(); err != nil {
 		c.problem("config", err.Error(), "correct that file, then run this again")
 	} else {
