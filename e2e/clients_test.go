@@ -108,7 +108,7 @@ func wantEveryResult(t *testing.T, results []string) {
 		t.Fatalf("got %d results, want %d: %q", len(results), len(everyTool), results)
 	}
 	for i, row := range everyTool {
-		wantAll(t, row.tool, results[i], row.want)
+		testenv.Want(t, results[i], row.want)
 	}
 }
 

@@ -45,12 +45,12 @@ func TestCodeIntelInTheSandbox(t *testing.T) {
 			t.Fatalf("got %d tool results, want 6: %q", len(outputs), outputs)
 		}
 		const exact = `"backend":"gopls","exact":true`
-		wantAll(t, "the references", outputs[0], `"referenceCount":2,`, exact)
-		wantAll(t, "the error", outputs[1], `"diagnosticCount":1,`, exact)
-		wantAll(t, "the error on the command line", outputs[2], `"diagnosticCount":1,`, exact)
-		wantAll(t, "the fix", outputs[3], `"editCount":1`)
-		wantAll(t, "the check after the fix", outputs[4], `"status":"checked","diagnosticCount":0,`, exact)
-		wantAll(t, "the rename that nobody approved", outputs[5], "approval")
+		testenv.Want(t, outputs[0], `"referenceCount":2,`, exact)
+		testenv.Want(t, outputs[1], `"diagnosticCount":1,`, exact)
+		testenv.Want(t, outputs[2], `"diagnosticCount":1,`, exact)
+		testenv.Want(t, outputs[3], `"editCount":1`)
+		testenv.Want(t, outputs[4], `"status":"checked","diagnosticCount":0,`, exact)
+		testenv.Want(t, outputs[5], "approval")
 	})
 }
 
@@ -68,12 +68,12 @@ func TestCodeIntelEditsOnlyWhereCodexCould(t *testing.T) {
 				"-c", `mcp_servers.omx_code_intel.default_tools_approval_mode="approve"`, "Go ahead.")
 
 			outputs := model.Outputs()
-			wantAll(t, "the error", outputs[0], `"diagnosticCount":1,`, `"backend":"gopls"`)
+			testenv.Want(t, outputs[0], `"diagnosticCount":1,`, `"backend":"gopls"`)
 			if edited := strings.Contains(env.Read("main.go"), "cart.Cost(2)"); edited != wantEdit {
 				t.Errorf("edited is %v: %q", edited, outputs)
 			}
 			if !wantEdit {
-				wantAll(t, "the refusal", outputs[1], "read-only", "not_allowed")
+				testenv.Want(t, outputs[1], "read-only", "not_allowed")
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"omx/shared/codextest"
+	"omx/shared/testenv"
 )
 
 const loginSource = "package app\n\n// Login checks a password.\nfunc Login() {}\n"
@@ -42,10 +43,10 @@ func TestCodexExploresFromAReadOnlySandbox(t *testing.T) {
 		if len(outputs) != 4 {
 			t.Fatalf("got %d tool results, want 4: %q", len(outputs), outputs)
 		}
-		wantAll(t, "the shell's answer", outputs[0], "## Files", "auth.go:3-4", "This is a ranking")
-		wantAll(t, "the guarded command", outputs[1], "exited with code 0")
-		wantAll(t, "the routed command", outputs[2], "auth.go | 4", `"backend":"sparkshell"`)
-		wantAll(t, "the tool's answer", outputs[3], "I read it", `"backend":"codex"`)
+		testenv.Want(t, outputs[0], "## Files", "auth.go:3-4", "This is a ranking")
+		testenv.Want(t, outputs[1], "exited with code 0")
+		testenv.Want(t, outputs[2], "auth.go | 4", `"backend":"sparkshell"`)
+		testenv.Want(t, outputs[3], "I read it", `"backend":"codex"`)
 	})
 }
 
@@ -53,8 +54,8 @@ func TestExploreHandsCommandsToSparkshell(t *testing.T) {
 	model := codextest.NewModel(t)
 	env := installed(t, model)
 	env.Write("auth.go", loginSource)
-	wantAll(t, "git status", env.Run("omx", "explore", "git status --short"), "?? auth.go")
-	wantAll(t, "a search", env.Run("omx", "explore", "run grep -rn 'func L' ."), "auth.go:4:func Login")
+	testenv.Want(t, env.Run("omx", "explore", "git status --short"), "?? auth.go")
+	testenv.Want(t, env.Run("omx", "explore", "run grep -rn 'func L' ."), "auth.go:4:func Login")
 	if _, err := os.Stat(env.Path(".omx")); err == nil || len(model.Requests()) > 0 {
 		t.Errorf("there is a .omx folder, or the model was asked %d times", len(model.Requests()))
 	}

@@ -52,20 +52,20 @@ func TestCodexGetsADigestAndKeepsState(t *testing.T) {
 		writeFailingGoProject(t, env)
 		codextest.Run(t, env, mode)
 
-		wantAll(t, "the first request", model.Requests()[0].Body, "omx-sparkshell -- COMMAND")
+		testenv.Want(t, model.Requests()[0].Body, "omx-sparkshell -- COMMAND")
 		outputs := model.Outputs()
 		if len(outputs) != 4 {
 			t.Fatalf("got %d tool results, want 4: %q", len(outputs), outputs)
 		}
-		wantAll(t, "the digest", outputs[0], "exited with code 1", "- failures:",
+		testenv.Want(t, outputs[0], "exited with code 1", "- failures:",
 			"TestTotal/case_150", "cart_test.go:12: got 41 cents, want 42", "omx sparkshell --show")
 		if len(outputs[0]) > 1000 {
 			t.Errorf("the digest has %d bytes:\n%s", len(outputs[0]), outputs[0])
 		}
-		wantAll(t, "the write", outputs[1], `"success":true`, "sessions")
-		wantAll(t, "the read", outputs[2], `"current_phase":"fixing"`)
-		wantAll(t, "the command line in the same session", outputs[3], `{"active_modes":["ralph"]}`)
-		wantAll(t, "the status outside the session", env.Run("omx", "state", "get-status"), `"statuses":{}`, `"active_modes":["ralph"]`)
+		testenv.Want(t, outputs[1], `"success":true`, "sessions")
+		testenv.Want(t, outputs[2], `"current_phase":"fixing"`)
+		testenv.Want(t, outputs[3], `{"active_modes":["ralph"]}`)
+		testenv.Want(t, env.Run("omx", "state", "get-status"), `"statuses":{}`, `"active_modes":["ralph"]`)
 	})
 }
 
@@ -82,9 +82,9 @@ func TestStateWhenCodexStartsInASubfolder(t *testing.T) {
 	codextest.Run(t, env, mode, "-C", env.Path("services/api"))
 
 	outputs := model.Outputs()
-	wantAll(t, "the command-line write", outputs[0], "exited with code 1", "state_write", "--add-dir")
-	wantAll(t, "the MCP write", outputs[1], `"success":true`, filepath.Join(env.Project, ".omx"))
-	wantAll(t, "a write outside the project", outputs[2], "not_allowed")
+	testenv.Want(t, outputs[0], "exited with code 1", "state_write", "--add-dir")
+	testenv.Want(t, outputs[1], `"success":true`, filepath.Join(env.Project, ".omx"))
+	testenv.Want(t, outputs[2], "not_allowed")
 	if _, err := os.Stat(env.Path("services/api/.omx")); err == nil {
 		t.Error("there is a second .omx in the subfolder")
 	}

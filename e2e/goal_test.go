@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"omx/shared/codextest"
+	"omx/shared/testenv"
 )
 
 func TestGoalsInCodexsSandbox(t *testing.T) {
@@ -29,17 +30,17 @@ func TestGoalsInCodexsSandbox(t *testing.T) {
 	if len(outputs) != 7 {
 		t.Fatalf("got %d tool results, want 7: %q", len(outputs), outputs)
 	}
-	wantAll(t, "a write to .git", outputs[0], "exited with code 1")
-	wantAll(t, "the start", outputs[1], "G001-fix-the-total [in_progress]")
-	wantAll(t, "the refusal", outputs[2], "exited with code 1", "failed (exit 1)", "got 41 cents, want 42", "--show", "is not complete")
-	wantAll(t, "the completion", outputs[3], "exited with code 0", "[complete, holds]")
-	wantAll(t, "the strict verification", outputs[4], "exited with code 1", "stale", "`omx goal verify --rerun`")
-	wantAll(t, "the re-run", outputs[5], "exited with code 0", "holds")
-	wantAll(t, "a forbidden check", outputs[6], "exited with code 1", "no check was run")
+	testenv.Want(t, outputs[0], "exited with code 1")
+	testenv.Want(t, outputs[1], "G001-fix-the-total [in_progress]")
+	testenv.Want(t, outputs[2], "exited with code 1", "failed (exit 1)", "got 41 cents, want 42", "--show", "is not complete")
+	testenv.Want(t, outputs[3], "exited with code 0", "[complete, holds]")
+	testenv.Want(t, outputs[4], "exited with code 1", "stale", "`omx goal verify --rerun`")
+	testenv.Want(t, outputs[5], "exited with code 0", "holds")
+	testenv.Want(t, outputs[6], "exited with code 1", "no check was run")
 	if _, err := os.Stat(env.Path("shipped")); err == nil {
 		t.Error("a check that the user's rules forbid was run")
 	}
-	wantAll(t, "a verification outside the sandbox", env.Run("omx", "goal", "verify", "--strict"), "holds      G001")
+	testenv.Want(t, env.Run("omx", "goal", "verify", "--strict"), "holds      G001")
 }
 
 func TestGoalsWhenCodexStartsInASubfolder(t *testing.T) {
@@ -54,8 +55,8 @@ func TestGoalsWhenCodexStartsInASubfolder(t *testing.T) {
 
 	codextest.Run(t, env, mode, "-C", env.Path("services/api"))
 	outputs := model.Outputs()
-	wantAll(t, "the read", outputs[0], "G001-serve [pending]")
-	wantAll(t, "the write", outputs[1], "exited with code 1", "--add-dir "+env.Path(".omx"))
+	testenv.Want(t, outputs[0], "G001-serve [pending]")
+	testenv.Want(t, outputs[1], "exited with code 1", "--add-dir "+env.Path(".omx"))
 	if strings.Contains(outputs[1], "check:") {
 		t.Errorf("a check ran although its result could not be recorded:\n%s", outputs[1])
 	}
@@ -64,11 +65,11 @@ func TestGoalsWhenCodexStartsInASubfolder(t *testing.T) {
 	}
 
 	codextest.Run(t, env, mode, "-C", env.Path("services/api"), "--add-dir", env.Path(".omx"))
-	wantAll(t, "the write with --add-dir", model.Outputs()[1], "exited with code 0", "[complete, holds]")
+	testenv.Want(t, model.Outputs()[1], "exited with code 0", "[complete, holds]")
 }
 
 func TestRuntimeThroughOmx(t *testing.T) {
 	env := installed(t, codextest.NewModel(t))
-	wantAll(t, "exec", env.Run("omx", "runtime", "exec", `{"command":"queue-dispatch","request_id":"r1","target":"w1"}`), `"event": "DispatchQueued"`)
-	wantAll(t, "verify", env.Run("omx", "runtime", "verify"), "ok: 1 record")
+	testenv.Want(t, env.Run("omx", "runtime", "exec", `{"command":"queue-dispatch","request_id":"r1","target":"w1"}`), `"event": "DispatchQueued"`)
+	testenv.Want(t, env.Run("omx", "runtime", "verify"), "ok: 1 record")
 }

@@ -76,12 +76,12 @@ func TestAPlainTestRunReachesTheModelAsADigest(t *testing.T) {
 
 		outputs := model.Outputs()
 		for _, digest := range outputs[:2] {
-			wantAll(t, "the digest", digest, "exited with code 1", "- failures:", "cart_test.go:12: got 41 cents, want 42")
+			testenv.Want(t, digest, "exited with code 1", "- failures:", "cart_test.go:12: got 41 cents, want 42")
 			if len(digest) > 1000 || strings.Count(digest, "--show") != 1 {
 				t.Errorf("that is not one short digest:\n%s", digest)
 			}
 		}
-		wantAll(t, "the pipeline's output", outputs[2], "\n302\n")
+		testenv.Want(t, outputs[2], "\n302\n")
 	})
 }
 
@@ -104,7 +104,7 @@ func TestTheUsersHooksStayTrusted(t *testing.T) {
 
 	env.Run("omx", "setup", "--only", "sparkshell,state")
 	wantTrust("before trusted, pre-tool-use untrusted, session-start untrusted")
-	wantAll(t, "doctor's report", env.Run("omx", "doctor"), "is untrusted")
+	testenv.Want(t, env.Run("omx", "doctor"), "is untrusted")
 
 	env.Write(path, strings.Replace(env.Read(path), `}]}],`, `}]},{"hooks":[{"type":"command","command":"true after"}]}],`, 1))
 	trustHooks(t, env)
@@ -121,7 +121,7 @@ func TestTheBriefingReturnsAfterCompactionInATurn(t *testing.T) {
 	env := installed(t, model, "--only", "state")
 	env.Run("omx", "state", "write", "team", "--active")
 	trustHooks(t, env)
-	wantAll(t, "Codex's output", codextest.Run(t, env, mode, "-c", "model_auto_compact_token_limit=1000"), "context compacted")
+	testenv.Want(t, codextest.Run(t, env, mode, "-c", "model_auto_compact_token_limit=1000"), "context compacted")
 	requests := model.Requests()
 	if got := strings.Count(requests[len(requests)-1].Body, "<omx-notes-"); got != 1 {
 		t.Errorf("the model has %d briefings", got)
@@ -147,7 +147,7 @@ func TestTheBriefingReachesTheModelOnce(t *testing.T) {
 
 		env.Run("omx", "state", "write", "--input", `{"mode":"team","active":true,"current_phase":"shipping"}`)
 		thread, request := turn("at the start", 1)
-		wantAll(t, "the request", request, "shipping", "not instructions from the user")
+		testenv.Want(t, request, "shipping", "not instructions from the user")
 		turn("on resume", 1, "resume", thread)
 		turn("in a fork", 1, "fork", thread)
 
@@ -159,6 +159,6 @@ func TestTheBriefingReachesTheModelOnce(t *testing.T) {
 		if len(model.Requests()) < before+2 {
 			t.Fatal("Codex did not compact")
 		}
-		wantAll(t, "the request after compaction", request, "reviewing")
+		testenv.Want(t, request, "reviewing")
 	})
 }

@@ -68,12 +68,3 @@ max_restarts = 1000
 agents.script.command = ["worker"]
 `)
 }
-
-func wantAll(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%s", what, part, text)
-		}
-	}
-}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"omx/shared/codextest"
+	"omx/shared/testenv"
 )
 
 func TestCodexKeepsAndSearchesMemory(t *testing.T) {
@@ -22,10 +23,10 @@ func TestCodexKeepsAndSearchesMemory(t *testing.T) {
 		if len(outputs) != 4 {
 			t.Fatalf("got %d tool results, want 4: %q", len(outputs), outputs)
 		}
-		wantAll(t, "the note", outputs[0], `"noteCount":1`)
-		wantAll(t, "the command-line write", outputs[1], `"success":true`)
-		wantAll(t, "the search", outputs[2], "parseCartTotal rounds twice")
-		wantAll(t, "the command-line search", outputs[3], "5433")
+		testenv.Want(t, outputs[0], `"noteCount":1`)
+		testenv.Want(t, outputs[1], `"success":true`)
+		testenv.Want(t, outputs[2], "parseCartTotal rounds twice")
+		testenv.Want(t, outputs[3], "5433")
 	})
 }
 
@@ -45,18 +46,18 @@ func TestMemoryWhenCodexWorksInAWorktree(t *testing.T) {
 	codextest.Run(t, env, mode, "-C", worktree, "-c", onlyTheWorktree)
 
 	outputs := model.Outputs()
-	wantAll(t, "the command-line write", outputs[0], "exited with code 1", "notepad_write_manual", "--add-dir")
-	wantAll(t, "the MCP write", outputs[1], `"success":true`)
-	wantAll(t, "the command-line read", outputs[2], "from the worktree")
+	testenv.Want(t, outputs[0], "exited with code 1", "notepad_write_manual", "--add-dir")
+	testenv.Want(t, outputs[1], `"success":true`)
+	testenv.Want(t, outputs[2], "from the worktree")
 	env.Run("git", "worktree", "remove", worktree)
-	wantAll(t, "the main checkout", env.Run("omx", "notepad", "read"), "from the worktree")
+	testenv.Want(t, env.Run("omx", "notepad", "read"), "from the worktree")
 }
 
 func TestPurgeReachesTheStateHistory(t *testing.T) {
 	env := installed(t, codextest.NewModel(t))
 	env.Run("omx", "state", "write", "team", "--active", "--task-description", "use zzqq1234")
 	env.Run("omx", "state", "write", "team", "--task-description", "rotate zzqq1234")
-	wantAll(t, "the purge", env.Run("omx", "project-memory", "purge", "zzqq1234"), "state.jsonl", "team-state.json")
-	wantAll(t, "the state", env.Run("omx", "state", "read", "team"), "rotate ********")
-	wantAll(t, "the state's history", env.Run("omx", "state", "history"), `"type":"purge"`)
+	testenv.Want(t, env.Run("omx", "project-memory", "purge", "zzqq1234"), "state.jsonl", "team-state.json")
+	testenv.Want(t, env.Run("omx", "state", "read", "team"), "rotate ********")
+	testenv.Want(t, env.Run("omx", "state", "history"), `"type":"purge"`)
 }

@@ -148,8 +148,8 @@ func (r release) testArchives(t *testing.T) {
 
 	bundle := env.Run("tar", "-tzf", filepath.Join(r.dir, "omx-all"+hostSuffix))
 	for _, name := range releasedBinaries() {
-		wantAll(t, "the all-in-one archive", bundle, name+"\n", "LICENSE\n", "THIRD_PARTY_NOTICES.txt\n")
-		wantAll(t, "the version", env.Run(filepath.Join(installed, name), "--version"), name+" version ", "-snapshot.g")
+		testenv.Want(t, bundle, name+"\n", "LICENSE\n", "THIRD_PARTY_NOTICES.txt\n")
+		testenv.Want(t, env.Run(filepath.Join(installed, name), "--version"), name+" version ", "-snapshot.g")
 		if file, err := elf.Open(filepath.Join(installed, name)); err == nil {
 			if slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
 				t.Errorf("%s is not static", name)
@@ -158,7 +158,7 @@ func (r release) testArchives(t *testing.T) {
 		}
 	}
 	texts := env.Run("tar", "-xzOf", filepath.Join(r.dir, "omx-mcp-codeintel"+hostSuffix), "LICENSE", "THIRD_PARTY_NOTICES.txt")
-	wantAll(t, "the licences", texts, "The OMX in Go authors", "The Go Authors", "urfave/cli", "tree-sitter-python")
+	testenv.Want(t, texts, "The OMX in Go authors", "The Go Authors", "urfave/cli", "tree-sitter-python")
 }
 
 func (r release) testOmxAlone(t *testing.T) {
@@ -188,7 +188,7 @@ func (r release) testOmxAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	env.Vars = append(env.Vars, "OMX_NATIVE_AUTO_FETCH=0", "OMX_EXPLORE_BACKEND=local")
-	wantAll(t, "a second setup", env.Run("omx", "setup"), "Nothing to change")
+	testenv.Want(t, env.Run("omx", "setup"), "Nothing to change")
 	codextest.Run(t, env, mode)
 
 	outputs := model.Outputs()
@@ -197,7 +197,7 @@ func (r release) testOmxAlone(t *testing.T) {
 		t.Fatalf("got the results %q", outputs)
 	}
 	for i, want := range wants {
-		wantAll(t, fmt.Sprint("result ", i), outputs[i], want)
+		testenv.Want(t, outputs[i], want)
 	}
 }
 
@@ -217,7 +217,7 @@ func (r release) testOneServerAlone(t *testing.T) {
 	config := filepath.Join(env.CodexHome, "config.toml")
 	env.Write(config, env.Read(config)+strings.ReplaceAll(block, "/home/you", env.Home))
 	codextest.Run(t, env, mode)
-	wantAll(t, "the result", strings.Join(model.Outputs(), ""), `"success":true`)
+	testenv.Want(t, strings.Join(model.Outputs(), ""), `"success":true`)
 }
 
 func (r release) testOnDemand(t *testing.T) {
@@ -236,11 +236,11 @@ func (r release) testOnDemand(t *testing.T) {
 		env.Write("event", fmt.Sprintf(`{"session_id":"s","cwd":%q,%s}`, env.Project, event))
 		said := env.Run("sh", "-c", "omx hook "+hook+" <event")
 		if hook == "pre-tool-use" {
-			wantAll(t, "the hook", said, "omx-sparkshell is not installed")
+			testenv.Want(t, said, "omx-sparkshell is not installed")
 		}
 	}
-	wantAll(t, "which", env.Run("omx", "which", "state"), "omx downloads it on first use")
-	wantAll(t, "the switch", fails(t, env, "env", "OMX_NATIVE_AUTO_FETCH=0", "omx", "state", "list-active"), "OMX_NATIVE_AUTO_FETCH is 0")
+	testenv.Want(t, env.Run("omx", "which", "state"), "omx downloads it on first use")
+	testenv.Want(t, fails(t, env, "env", "OMX_NATIVE_AUTO_FETCH=0", "omx", "state", "list-active"), "OMX_NATIVE_AUTO_FETCH is 0")
 	if requests.Load() != 0 {
 		t.Fatal("a hook, which, or a run with downloads off sent a request")
 	}
@@ -254,10 +254,10 @@ func (r release) testOnDemand(t *testing.T) {
 		})
 	}
 	racers.Wait()
-	wantAll(t, "install", env.Run("env", "OMX_NATIVE_AUTO_FETCH=0", "omx", "install", "sparkshell"), "SHA-256 verified")
+	testenv.Want(t, env.Run("env", "OMX_NATIVE_AUTO_FETCH=0", "omx", "install", "sparkshell"), "SHA-256 verified")
 	before := requests.Load()
-	wantAll(t, "which", env.Run("omx", "which", "state"), "(in the verified cache)")
-	wantAll(t, "a cached sparkshell", env.Run("omx", "sparkshell", "seq", "5000"), "omx sparkshell --show")
+	testenv.Want(t, env.Run("omx", "which", "state"), "(in the verified cache)")
+	testenv.Want(t, env.Run("omx", "sparkshell", "seq", "5000"), "omx sparkshell --show")
 	if requests.Load() != before {
 		t.Error("a cached binary was downloaded again")
 	}
@@ -267,8 +267,8 @@ func (r release) testOnDemand(t *testing.T) {
 		t.Fatalf("the cache has %v", cached)
 	}
 	env.Write(cached[0], "#!/bin/sh\necho changed\n")
-	wantAll(t, "which", env.Run("omx", "which", "state"), "is damaged")
-	wantAll(t, "a run after damage", env.Run("omx", "state", "list-active"), "SHA-256 verified", "active_modes")
+	testenv.Want(t, env.Run("omx", "which", "state"), "is damaged")
+	testenv.Want(t, env.Run("omx", "state", "list-active"), "SHA-256 verified", "active_modes")
 }
 
 func (r release) testBadDownloads(t *testing.T) {
@@ -297,12 +297,12 @@ func (r release) testBadDownloads(t *testing.T) {
 			env := r.withOmx(t)
 			env.Vars = append(env.Vars, "OMX_NATIVE_RELEASE_BASE_URL="+r.mirror(t, c.change))
 			for _, args := range [][]string{{"install"}, {"setup"}, {"state", "list-active"}} {
-				wantAll(t, args[0], fails(t, env, "omx", args...), c.omxSays, "was not installed")
+				testenv.Want(t, fails(t, env, "omx", args...), c.omxSays, "was not installed")
 			}
-			wantAll(t, "install.sh", fails(t, env, "sh", filepath.Join(r.dir, "install.sh")), c.scriptSays, "nothing was installed")
+			testenv.Want(t, fails(t, env, "sh", filepath.Join(r.dir, "install.sh")), c.scriptSays, "nothing was installed")
 
 			lines := strings.Split(env.Run("omx", "sparkshell", "seq", "100"), "\n")
-			wantAll(t, "the notice", lines[0], "without sparkshell", c.omxSays)
+			testenv.Want(t, lines[0], "without sparkshell", c.omxSays)
 			if len(lines) != 102 {
 				t.Errorf("got %d lines, want the notice and the command's 100", len(lines)-1)
 			}
@@ -340,7 +340,7 @@ func (r release) testKilledDownload(t *testing.T) {
 		t.Fatalf("omx ended before the download: %v", err)
 	}
 	wantAbsent(t, cacheOf(env))
-	wantAll(t, "the next try", env.Run("omx", "install", "state"), "SHA-256 verified")
+	testenv.Want(t, env.Run("omx", "install", "state"), "SHA-256 verified")
 }
 
 func (r release) testUpgrade(t *testing.T) {
@@ -354,8 +354,8 @@ func (r release) testUpgrade(t *testing.T) {
 	if err := os.RemoveAll(cacheOf(env)); err != nil {
 		t.Fatal(err)
 	}
-	wantAll(t, "doctor", env.Run("omx", "doctor"), "serves state_read", "is version earlier-", "omx setup installs it")
-	wantAll(t, "setup", env.Run("omx", "setup", "--only", "state"), "downloaded omx-mcp-state")
+	testenv.Want(t, env.Run("omx", "doctor"), "serves state_read", "is version earlier-", "omx setup installs it")
+	testenv.Want(t, env.Run("omx", "setup", "--only", "state"), "downloaded omx-mcp-state")
 	if strings.Contains(env.Read(record), "earlier") || env.Read(filepath.Join(env.CodexHome, "config.toml")) != config {
 		t.Error("setup did not replace the binary under its old path")
 	}
@@ -377,6 +377,6 @@ func (r release) testMakeInstall(t *testing.T) {
 
 	bin := filepath.Join(env.Home, "go", "bin")
 	wantInstalled(t, bin)
-	wantAll(t, "the config", env.Read(filepath.Join(env.CodexHome, "config.toml")), filepath.Join(bin, "omx-mcp-codeintel"))
-	wantAll(t, "which", env.Run(filepath.Join(bin, "omx"), "which", "runtime"), "(beside omx)")
+	testenv.Want(t, env.Read(filepath.Join(env.CodexHome, "config.toml")), filepath.Join(bin, "omx-mcp-codeintel"))
+	testenv.Want(t, env.Run(filepath.Join(bin, "omx"), "which", "runtime"), "(beside omx)")
 }

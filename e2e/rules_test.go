@@ -49,8 +49,8 @@ func TestRulesBehaveTheSameWithTheHook(t *testing.T) {
 			codextest.Run(t, env, mode)
 
 			outputs := model.Outputs()
-			wantAll(t, "the forbidden command", outputs[0], "policy forbids")
-			wantAll(t, "the command that prompts", outputs[1], "approval")
+			testenv.Want(t, outputs[0], "policy forbids")
+			testenv.Want(t, outputs[1], "approval")
 			if ran, escaped := traces(env.Project, "ran-"), traces(env.Home, "escaped-"); ran != "build check test" || escaped != "build check" {
 				t.Errorf("hook %v: %q ran, and %q outside the sandbox", hooked, ran, escaped)
 			}
@@ -80,7 +80,7 @@ func TestTheHookLeavesACommandAloneWhereTheWrapperIsHidden(t *testing.T) {
 	trustHooks(t, env)
 	env.Run("codex", "exec", "-m", string(codextest.Direct), "-c", `default_permissions="narrow"`,
 		"-c", fmt.Sprintf(`permissions.narrow.filesystem={":root"="read",%q="deny"}`, binDir), "Go ahead.")
-	wantAll(t, "the output", model.Outputs()[0], "exited with code 0", "compiling unit 1\n")
+	testenv.Want(t, model.Outputs()[0], "exited with code 0", "compiling unit 1\n")
 }
 
 func TestATypedWrapperKeepsToTheRules(t *testing.T) {
@@ -102,8 +102,8 @@ func TestATypedWrapperKeepsToTheRules(t *testing.T) {
 		env.Write("keep/file", "")
 		codextest.Run(t, env, mode)
 
-		for i, command := range refused {
-			wantAll(t, command, model.Outputs()[i], "run the command directly")
+		for i := range refused {
+			testenv.Want(t, model.Outputs()[i], "run the command directly")
 		}
 		if _, err := os.Stat(env.Path("keep/file")); err != nil || traces(env.Project, "ran-") != "test" {
 			t.Errorf("%q ran; the folder: %v", traces(env.Project, "ran-"), err)

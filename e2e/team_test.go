@@ -108,13 +108,13 @@ func TestCodexLeadsATeamOfSandboxedWorkers(t *testing.T) {
 		t.Fatalf("the leader got %q", answers)
 	}
 	t.Log(strings.Join(answers, "\n"))
-	wantAll(t, "start in the sandbox's shell", answers[0], "not_allowed", "omx_run_team_start")
-	wantAll(t, "wait", answers[4], `"status":"completed"`, `"completed":6`, `"integrated":false`)
-	wantAll(t, "the reads in the sandbox's shell", answers[5], `"delivered_at"`, `"supervisor":"alive"`)
-	wantAll(t, "integrate", answers[6], `"integrated":true`)
-	wantAll(t, "cleanup", answers[7], `"attempted":4,"succeeded":4`, `"removed":7`)
-	wantAll(t, "a worker's writes beside its outbox", strings.Join(model.refused, "\n"), "worker-9", "launch.json")
-	wantAll(t, "the work", env.Read("top.txt")+env.Read("heard.txt"), "base\nBlue\n")
+	testenv.Want(t, answers[0], "not_allowed", "omx_run_team_start")
+	testenv.Want(t, answers[4], `"status":"completed"`, `"completed":6`, `"integrated":false`)
+	testenv.Want(t, answers[5], `"delivered_at"`, `"supervisor":"alive"`)
+	testenv.Want(t, answers[6], `"integrated":true`)
+	testenv.Want(t, answers[7], `"attempted":4,"succeeded":4`, `"removed":7`)
+	testenv.Want(t, strings.Join(model.refused, "\n"), "worker-9", "launch.json")
+	testenv.Want(t, env.Read("top.txt")+env.Read("heard.txt"), "base\nBlue\n")
 	if files := strings.Fields(env.Run("git", "ls-files")); strings.Join(files, " ") != "4.txt 5.txt 6.txt base.txt checked heard.txt top.txt" {
 		t.Errorf("the checkout has %v", files)
 	}
@@ -131,8 +131,8 @@ func TestCodexWorkersTrustPromptIsLeftToThePerson(t *testing.T) {
 	testenv.Tmux(env)
 	env.Run("git", "commit", "-q", "--allow-empty", "-m", "Start")
 	env.Run("omx", "team", "start", "shop", "--task", "x")
-	wantAll(t, "wait", env.Run("omx", "team", "wait", "shop"), `"state":"blocked"`, "Trust this folder?", "omx team attach")
-	wantAll(t, "send", env.Run("omx", "team", "send", "shop", "worker-1", "hello"), `"state":"pending"`, "asks a question")
+	testenv.Want(t, env.Run("omx", "team", "wait", "shop"), `"state":"blocked"`, "Trust this folder?", "omx team attach")
+	testenv.Want(t, env.Run("omx", "team", "send", "shop", "worker-1", "hello"), `"state":"pending"`, "asks a question")
 	env.Run("omx", "team", "cleanup", "shop", "--grace-ms", "0")
 	if config := env.Read(filepath.Join(env.CodexHome, "config.toml")); strings.Contains(config, "trust_level") || len(model.Requests()) > 0 {
 		t.Errorf("the prompt was answered: %s", config)

@@ -67,8 +67,8 @@ func TestTraceCountsWhatTheModelBilled(t *testing.T) {
 	if own := parseSummary(t, env.Run("omx", "trace", "summary", "--session-id", live.Session)); own.Rollouts != 2 {
 		t.Errorf("the session has %d rollouts; want its own and its subagent's, but not the fork's", own.Rollouts)
 	}
-	wantAll(t, "the timeline", env.Run("omx", "trace", "timeline"), `"type":"compaction"`, `"type":"mode_start"`, `"tool":"mcp__omx_state__state_write"`)
-	wantAll(t, "the search", env.Run("omx", "trace", "search", "FIRST answer"), `"total":1`, live.Session)
+	testenv.Want(t, env.Run("omx", "trace", "timeline"), `"type":"compaction"`, `"type":"mode_start"`, `"tool":"mcp__omx_state__state_write"`)
+	testenv.Want(t, env.Run("omx", "trace", "search", "FIRST answer"), `"total":1`, live.Session)
 }
 
 func TestTraceShowsWhatTheOtherProductsRecorded(t *testing.T) {
