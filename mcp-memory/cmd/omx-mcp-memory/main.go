@@ -4,8 +4,15 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"omx/mcp-memory/internal/tools"
 )
 
-func main() { os.Exit(tools.Server().Main(os.Args)) }
+func main() {
+	if len(os.Args) > 1 {
+		// A command needs nearly all that it allocates until it exits, so collecting early only costs time.
+		debug.SetGCPercent(400)
+	}
+	os.Exit(tools.Server().Main(os.Args))
+}

@@ -148,7 +148,7 @@ func (f *File) appended(kind entry.Kind, entries []*entry.Entry) (*File, error) 
 	for _, e := range entries {
 		added := *e
 		added.JSON = style.format(e.JSON, 2)
-		m.entries = append(m.entries, added)
+		m.entries = append(m.entries, &added)
 		parts = append(parts, added.JSON, ","+style.line(2))
 	}
 	parts[len(parts)-1] = end
@@ -163,12 +163,12 @@ func (f *File) Remove(match func(*entry.Entry) bool) (*File, []*entry.Entry) {
 	next.members = nil
 	var removed []*entry.Entry
 	for _, m := range old {
-		kept := make([]entry.Entry, 0, len(m.entries))
-		for i := range m.entries {
-			if e := &m.entries[i]; match(e) {
+		kept := make([]*entry.Entry, 0, len(m.entries))
+		for _, e := range m.entries {
+			if match(e) {
 				removed = append(removed, e)
 			} else {
-				kept = append(kept, *e)
+				kept = append(kept, e)
 			}
 		}
 		if len(kept) < len(m.entries) {

@@ -2,6 +2,8 @@ package memoryfile
 
 import (
 	"slices"
+	"strings"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -9,31 +11,29 @@ import (
 	"omx/shared/jsondoc"
 )
 
-// Bytes returns the file as it is to be stored.
+// Bytes returns the file as it is to be stored. They must not be changed.
 func (f *File) Bytes() []byte {
+	text := strings.Join(f.pieces(), "")
+	return unsafe.Slice(unsafe.StringData(text), len(text))
+}
+
+func (f *File) pieces() []string {
 	if len(f.members) == 0 {
-		return []byte("{}\n")
+		return []string{"{}\n"}
 	}
-	size := len(f.tail)
+	var pieces []string
 	for _, m := range f.members {
-		size += 1 + len(m.lead) + len(m.value)
+		pieces = append(pieces, ",", m.lead, m.value)
 	}
-	text := make([]byte, 0, size)
-	for _, m := range f.members {
-		text = append(append(append(text, ','), m.lead...), m.value...)
-	}
-	text[0] = '{'
-	return append(text, f.tail...)
+	pieces[0] = "{"
+	return append(pieces, f.tail)
 }
 
 // Entries returns all that the file holds, in its order.
 func (f *File) Entries() []*entry.Entry {
 	var entries []*entry.Entry
 	for _, m := range f.members {
-		entries = slices.Grow(entries, len(m.entries))
-		for i := range m.entries {
-			entries = append(entries, &m.entries[i])
-		}
+		entries = append(entries, m.entries...)
 	}
 	return entries
 }
@@ -51,7 +51,7 @@ func (f *File) Count(kind entry.Kind) int {
 
 // Compact returns the whole file as compact JSON. It is kept for the next page.
 func (f *File) Compact() string {
-	f.compactOnce.Do(func() { f.compact = compact(f.Bytes()) })
+	f.compactOnce.Do(func() { f.compact = compact(f.pieces()...) })
 	return f.compact
 }
 
@@ -95,9 +95,9 @@ func (f *File) Missing(other *File) []*entry.Entry {
 		for _, e := range twin.entries {
 			kept[compact(e.JSON)] = twin.list == m.list
 		}
-		for i, e := range m.entries {
+		for _, e := range m.entries {
 			if !kept[compact(e.JSON)] {
-				missing = append(missing, &m.entries[i])
+				missing = append(missing, e)
 			}
 		}
 	}

@@ -32,8 +32,8 @@ type member struct {
 	name    string
 	lead    string // the white space, key and colon before the value
 	value   string
-	entries []entry.Entry // a list's elements, or else the one fact
-	list    entry.Kind    // empty for a fact
+	entries []*entry.Entry // a list's elements, or else the one fact; shared by the files that edits make
+	list    entry.Kind     // empty for a fact
 }
 
 // Parse reads a file's text, in one pass, and keeps data, which must not change
@@ -102,19 +102,23 @@ func (s scanner) member(name string) (member, error) {
 	m := member{name: name, list: listKind(name)}
 	if m.list == "" || s.PeekKind() != '[' {
 		fact, err := s.entry(entry.Fact, name)
-		return member{name: name, value: fact.JSON, entries: []entry.Entry{fact}}, err
+		return member{name: name, value: fact.JSON, entries: []*entry.Entry{&fact}}, err
 	}
 	if _, err := s.ReadToken(); err != nil {
 		return m, err
 	}
 	start := s.offset() - 1
-	m.entries = make([]entry.Entry, 0, strings.Count(s.text[start:], "},")+1)
+	elements := make([]entry.Entry, 0, strings.Count(s.text[start:], "},")+1) // one allocation for all
 	for s.PeekKind() != ']' {
 		element, err := s.entry(m.list, "")
 		if err != nil {
 			return m, err
 		}
-		m.entries = append(m.entries, element)
+		elements = append(elements, element)
+	}
+	m.entries = make([]*entry.Entry, len(elements))
+	for i := range elements {
+		m.entries[i] = &elements[i]
 	}
 	_, err := s.ReadToken()
 	m.value = s.text[start:s.offset()]
@@ -228,11 +232,34 @@ func plain(value string) string {
 	return compact(value)
 }
 
-// compact may overwrite a value that it is given as bytes.
-func compact[T string | []byte](value T) string {
-	text := jsontext.Value(value)
-	_ = text.Compact() // it was read as valid
-	return string(text)
+// compact joins pieces of valid JSON, none of which ends inside a string, and drops
+// their white space. Unlike jsontext it checks nothing, and makes one copy.
+func compact(pieces ...string) string {
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece)
+	}
+	var text strings.Builder
+	text.Grow(size)
+	for _, piece := range pieces {
+		done := 0
+		for i := 0; i < len(piece); i++ {
+			if piece[i] == '"' {
+				for i++; piece[i] != '"'; i++ {
+					if piece[i] == '\\' {
+						i++
+					}
+				}
+			} else if piece[i] <= ' ' {
+				if done < i {
+					text.WriteString(piece[done:i])
+				}
+				done = i + 1
+			}
+		}
+		text.WriteString(piece[done:])
+	}
+	return text.String()
 }
 
 func unquote(quoted string) string {

@@ -56,7 +56,7 @@ func (s style) format(value string, depth int) string {
 }
 
 // list returns a list of entries that are laid out already.
-func (s style) list(entries []entry.Entry) string {
+func (s style) list(entries []*entry.Entry) string {
 	if len(entries) == 0 {
 		return "[]"
 	}
