@@ -21,20 +21,22 @@ type batch struct {
 
 // Objects gives visit every line that is not blank, with an empty Text if it is no
 // JSON object. Checking that takes about as long as using the line, so another
-// goroutine reads ahead. It tells more the size of each line, and stops on false.
+// goroutine reads ahead. It tells more the size of each batch, and stops on false.
 func (r *Reader) Objects(source io.Reader, more func(bytes int) bool, visit func(Line)) (err error) {
 	// With no buffer, a send ends only when the batch before it has been used.
 	ready := make(chan []Line)
 	go func() {
 		defer close(ready)
 		b, spare := &r.batches[0], &r.batches[1]
+		size, wanted := 0, true
 		send := func() {
+			size, wanted = 0, more(size)
 			ready <- b.lines
 			b, spare = spare, b
 			b.lines, b.text = b.lines[:0], b.text[:0]
 		}
 		err = r.Each(source, func(line Line) bool {
-			size := len(line.Text)
+			size += len(line.Text)
 			if !strings.HasPrefix(line.Text, "{") || !gjson.Valid(line.Text) {
 				line.Text = ""
 			}
@@ -45,12 +47,12 @@ func (r *Reader) Objects(source io.Reader, more func(bytes int) bool, visit func
 				b.lines = append(b.lines, line)
 				send()
 				send()
-				return more(size)
+				return wanted
 			}
 			b.text = append(b.text, line.Text...)
 			line.Text = unsafe.String(unsafe.SliceData(b.text[len(b.text)-len(line.Text):]), len(line.Text))
 			b.lines = append(b.lines, line)
-			return more(size)
+			return wanted
 		})
 		send()
 		send()

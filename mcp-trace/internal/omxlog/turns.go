@@ -34,6 +34,7 @@ type TurnRef struct {
 func Turns(data *safefile.Dir, visit func(TurnLine)) (damaged int, err error) {
 	files, err := data.List("logs")
 	var reader jsonl.Reader
+	var clock activity.Clock
 	for _, entry := range files {
 		name := "logs/" + entry.Name()
 		if !strings.HasPrefix(name, "logs/turns-") || !strings.HasSuffix(name, ".jsonl") {
@@ -47,7 +48,7 @@ func Turns(data *safefile.Dir, visit func(TurnLine)) (damaged int, err error) {
 		source := activity.SourceOf(name)
 		err = errors.Join(err, reader.Each(file, func(line jsonl.Line) bool {
 			turn := TurnLine{text: line.Text, flat: isFlat(line.Text)}
-			if millis, ok := activity.Millis(turn.field("timestamp")); ok && (turn.flat || gjson.Valid(line.Text)) {
+			if millis, ok := clock.Millis(turn.field("timestamp")); ok && (turn.flat || gjson.Valid(line.Text)) {
 				turn.TurnRef = TurnRef{activity.Key{Millis: millis, Source: source, Offset: line.Offset}, &name, len(line.Text)}
 				visit(turn)
 			} else {

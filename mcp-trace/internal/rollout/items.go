@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"path"
 	"strings"
 
@@ -89,8 +88,11 @@ func estimateTokens(output string) int64 { return int64(min(len(output), shownBy
 
 // textOf returns a string, or joins a list of strings or of parts that have a text.
 func textOf(content gjson.Result) string {
+	if content.IsObject() {
+		return content.Get("content").Str
+	}
 	if !content.IsArray() {
-		return cmp.Or(content.Str, content.Get("content").Str)
+		return content.Str
 	}
 	var texts []string
 	content.ForEach(func(_, part gjson.Result) bool {

@@ -160,16 +160,38 @@ type envelope struct {
 	bare      bool   // from before Codex wrapped its records
 }
 
-// envelopeOf reads only up to the payload where that comes last, as Codex puts
-// it, since finding the payload's end would mean reading all of it.
-func envelopeOf(line string) envelope {
-	outer := line
-	record := envelope{ordinal: -1}
-	if at := strings.Index(line[:min(len(line), 160)], `,"payload":{`); at >= 0 && strings.Contains(line[:at], `"type"`) && strings.Contains(line[:at], `"timestamp"`) {
-		outer, record.payload = line[:at], line[at+len(`,"payload":`):]
+// usualEnvelope reads a line that starts just as Codex writes it. It stops at the
+// payload, since finding that one's end would mean reading all of it.
+func usualEnvelope(line string) (record envelope, ok bool) {
+	record.ordinal = -1
+	if record.timestamp, line, ok = cutString(line, `{"timestamp":"`); !ok {
+		return record, false
 	}
-	hasID := false
-	gjson.Parse(outer).ForEach(func(key, value gjson.Result) bool {
+	if rest, ok := strings.CutPrefix(line, `,"ordinal":`); ok {
+		digits, _, _ := strings.Cut(rest, ",")
+		record.ordinal, line = gjson.Parse(digits).Int(), rest[len(digits):]
+	}
+	record.kind, line, _ = cutString(line, `,"type":"`)
+	record.payload, ok = strings.CutPrefix(line, `,"payload":`)
+	return record, ok
+}
+
+// cutString takes start off text, and then the rest of a JSON string without escapes.
+func cutString(text, start string) (value, rest string, ok bool) {
+	if text, ok = strings.CutPrefix(text, start); ok {
+		if end := strings.IndexByte(text, '"'); end >= 0 && strings.IndexByte(text[:end], '\\') < 0 {
+			return text[:end], text[end+1:], true
+		}
+	}
+	return "", "", false
+}
+
+func envelopeOf(line string) envelope {
+	if record, ok := usualEnvelope(line); ok {
+		return record
+	}
+	record, hasID := envelope{ordinal: -1}, false
+	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "timestamp":
 			record.timestamp = value.Str

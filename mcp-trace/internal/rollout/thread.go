@@ -14,6 +14,7 @@ type thread struct {
 	sink     activity.Sink
 	contents Contents
 
+	clock     activity.Clock
 	now       activity.Key // of the current line
 	begun     bool         // the first session_meta has been read
 	paginated bool         // messages and tool calls are item_completed events
@@ -26,7 +27,7 @@ type thread struct {
 
 func (t *thread) read(record envelope) {
 	previous := t.now.Millis
-	if millis, ok := activity.Millis(record.timestamp); ok {
+	if millis, ok := t.clock.Millis(record.timestamp); ok {
 		t.now.Millis = millis
 	}
 	if record.kind == "response_item" && t.paginated && (t.meter.known || !t.ancestry.forked) {
@@ -40,7 +41,9 @@ func (t *thread) read(record envelope) {
 	}
 	var kind string
 	if record.kind == "event_msg" || record.kind == "response_item" {
-		kind = payload.Get("type").Str
+		if kind, _, _ = cutString(payload.Raw, `{"type":"`); kind == "" {
+			kind = payload.Get("type").Str
+		}
 	}
 	copied := t.ancestry.isCopy(record.ordinal, kind, payload, previous, t.now.Millis)
 	switch {

@@ -52,10 +52,11 @@ func (m *meter) count(event gjson.Result, forked bool) activity.Tokens {
 	if total == before || !known && m.mayRepeatParent {
 		return activity.Tokens{}
 	}
-	last := tokensOf(event.Get("info.last_token_usage"))
-	restarted := total == last || total.Input < before.Input || total.Output < before.Output
+	last := func() activity.Tokens { return tokensOf(event.Get("info.last_token_usage")) }
+	restarted := total.Input < before.Input || total.Output < before.Output ||
+		total.Input == event.Get("info.last_token_usage.input_tokens").Int() && total == last() // one field nearly always settles it
 	if restarted || !known && forked {
-		return last
+		return last()
 	}
 	return total.Minus(before)
 }

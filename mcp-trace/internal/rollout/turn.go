@@ -80,10 +80,12 @@ func (t *thread) dropTurn() {
 }
 
 func (t *thread) emitTurn(how string) {
-	for _, id := range slices.Sorted(maps.Keys(t.calls)) {
-		t.emit(t.calls[id])
+	if len(t.calls) > 0 {
+		for _, id := range slices.Sorted(maps.Keys(t.calls)) {
+			t.emit(t.calls[id])
+		}
+		clear(t.calls)
 	}
-	clear(t.calls)
 	if t.turn == nil {
 		return
 	}

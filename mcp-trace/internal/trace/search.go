@@ -54,16 +54,19 @@ func Search(ctx context.Context, scope Scope, query string, limit int, cursor st
 	defer s.close()
 
 	hits := newest[Hit]{limit: min(limit, fitsBudget), before: before, keyOf: func(h *Hit) activity.Key { return h.key }}
-	look := func(text activity.Text) {
-		if body, at := match(text.Body, words); at >= 0 && hits.wants(text.Key) {
-			hits.add(Hit{key: text.Key, Session: activity.Keep(text.Session), Kind: text.Kind, Snippet: keepFrom(body, at)})
+	look := func(key activity.Key, kind, body string, session func() string) {
+		if body, at := match(body, words); at >= 0 && hits.wants(key) {
+			hits.add(Hit{key: key, Session: activity.Keep(session()), Kind: kind, Snippet: keepFrom(body, at)})
 		}
 	}
-	sources, err := s.run(ctx, collector{Sink: activity.Sink{Text: look}, turnLine: func(line omxlog.TurnLine) {
-		key, thread := line.Key, line.Thread()
-		look(activity.Text{Key: key, Kind: "prompt", Session: thread, Body: line.Input()})
+	sink := activity.Sink{Text: func(text activity.Text) {
+		look(text.Key, text.Kind, text.Body, func() string { return text.Session })
+	}}
+	sources, err := s.run(ctx, collector{Sink: sink, turnLine: func(line omxlog.TurnLine) {
+		key := line.Key
+		look(key, "prompt", line.Input(), line.Thread)
 		key.Offset++
-		look(activity.Text{Key: key, Kind: "answer", Session: thread, Body: line.Output()})
+		look(key, "answer", line.Output(), line.Thread)
 	}})
 	if err != nil {
 		return nil, err
