@@ -21,6 +21,9 @@ const (
 	peerVar = "OMX_BENCH_PEER" // the folder of upstream's npm package
 )
 
+// rowsVar is a regular expression that picks operations by the names of their rows.
+const rowsVar = "OMX_BENCH_ROWS"
+
 // A figure is the median of up to maxRuns, after one that is not counted. Slow
 // operations get fewer, and upstream is given up on after peerLimit.
 const (
@@ -32,7 +35,7 @@ const (
 // suite is one product's operations on inputs of three sizes.
 type suite struct {
 	name       string
-	binary     string
+	binary     string // empty for omx's own commands
 	serverArgs []string
 	peerServer string // upstream's script, if it has this server
 	unit       string
@@ -47,6 +50,7 @@ type operation struct {
 	tool    string
 	input   string // the tool's arguments, which the command gets as --input
 	command string // the words after "omx"
+	stdin   string // a file in the project, for the command to read
 	peer    bool   // upstream has the tool too
 	fails   bool   // the command exits non-zero by design
 	before  string // omx commands to run, untimed, before each run; {id} is an id that they print
@@ -58,7 +62,12 @@ func BenchmarkToolkit(b *testing.B) {
 	if os.Getenv(binVar) == "" {
 		b.Skip("run make bench")
 	}
+	rows := regexp.MustCompile(os.Getenv(rowsVar))
 	for _, s := range suites() {
+		s.operations = slices.DeleteFunc(s.operations, func(op operation) bool { return !rows.MatchString(op.name()) })
+		if len(s.operations) == 0 {
+			continue
+		}
 		b.Run(s.name, func(b *testing.B) {
 			out := tabwriter.NewWriter(os.Stdout, 0, 0, 1, ' ', 0)
 			fmt.Fprintf(out, "\n| %s, in ms\t| %s\t| binary\t| omx\t| MCP\t| upstream's omx\t| upstream's MCP\t|\n", s.name, s.unit)
@@ -82,8 +91,10 @@ func (s suite) measure(b *testing.B, size int) (rows [][]string) {
 	for i, op := range s.operations {
 		var direct, viaOmx, overMCP, peerOmx, peerMCP time.Duration
 		if op.command != "" {
-			words := op.words()
-			direct, viaOmx = ours.timeCommand(op, s.binary, binaryArgs(words)), ours.timeCommand(op, "omx", words)
+			if s.binary != "" {
+				direct = ours.timeCommand(op, s.binary, binaryArgs(op.words()))
+			}
+			viaOmx = ours.timeCommand(op, "omx", op.words())
 		}
 		if op.tool != "" {
 			overMCP = ours.timeTool(op, s.binary, s.serverArgs...)
@@ -165,7 +176,16 @@ func (r *rig) timeCommand(op operation, program string, args []string) time.Dura
 		for i, arg := range args {
 			filled[i] = r.fill(arg)
 		}
-		if output, err := r.env.Command(program, filled...).CombinedOutput(); (err != nil) != op.fails {
+		cmd := r.env.Command(program, filled...)
+		if op.stdin != "" {
+			file, err := os.Open(r.env.Path(op.stdin))
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			cmd.Stdin = file
+		}
+		if output, err := cmd.CombinedOutput(); (err != nil) != op.fails {
 			return fmt.Errorf("%w: %.300s", err, output)
 		}
 		return nil

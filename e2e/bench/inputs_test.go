@@ -47,6 +47,23 @@ func writeTestLog(_ *testing.B, env *testenv.Env, lines int) {
 		return fmt.Sprintf("=== RUN   %s\n--- PASS: %[1]s (0.0%ds)", name, i%10)
 	})+"\nFAIL\n")
 	env.Write(filepath.Join(env.Bin, "run-tests"), "#!/bin/sh\ncat log\nexit 1\n")
+	env.Write("banner", strings.Repeat("Only output that is too long to print gets an id.\n", 200))
+	testenv.Tmux(env)
+	env.Run("tmux", "new-session", "-d", "tail -n 1000 log; tmux wait-for -S shown; cat", ";", "wait-for", "shown")
+}
+
+// setUpCodex registers the products in a config that has many projects, and gives
+// this one as many notes for the briefing.
+func setUpCodex(b *testing.B, env *testenv.Env, entries int) {
+	env.Link("codex", "tmux", "rg", "ast-grep")
+	env.Write(filepath.Join(env.CodexHome, "config.toml"), repeat(entries, "\n", func(i int) string {
+		return fmt.Sprintf("[projects.\"/work/project-%d\"]\ntrust_level = \"trusted\"\n", i)
+	}))
+	writeMemory(b, env, entries)
+	event := fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":`, env.Project)
+	env.Write("start.json", event+`"SessionStart","source":"startup"}`)
+	env.Write("test.json", event+`"PreToolUse","tool_name":"Bash","tool_input":{"command":"go test ./..."}}`)
+	env.Run("omx", "setup")
 }
 
 func writeState(_ *testing.B, env *testenv.Env, fields int) {

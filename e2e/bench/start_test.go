@@ -21,6 +21,7 @@ func BenchmarkServerStart(b *testing.B) {
 			continue
 		}
 		b.Run(s.name, func(b *testing.B) { startServer(b, s.newRig(b, 0), s.binary, s.serverArgs...) })
+		b.Run(s.name+" omx", func(b *testing.B) { startServer(b, s.newRig(b, 0), "omx", "mcp-serve", s.name) })
 		if peer := os.Getenv(peerVar); peer != "" && s.peerServer != "" {
 			b.Run(s.name+" upstream", func(b *testing.B) {
 				startServer(b, s.newRig(b, 0), "node", filepath.Join(peer, "dist/mcp", s.peerServer))

@@ -6,8 +6,25 @@ func suites() []suite {
 		at   = `{` + file + `,"line":48,"character":6}` // the type List
 		crew = `{"job_id":"crew"`
 		grep = `"pattern":"errors.New($A)","language":"go"`
+		team = `{"team_name":"crew"`
+
+		storeLog = "sparkshell --json -- cat banner log"
+		addGoal  = "goal add --json --check true --title {n}"
 	)
 	return []suite{
+		{
+			name: "omx", unit: "entries", sizes: [3]int{10, 1000, 10_000}, prepare: setUpCodex,
+			operations: []operation{
+				{command: "uninstall", after: "setup"},
+				{command: "setup", before: "uninstall"},
+				{command: "setup --dry-run"},
+				{command: "doctor"},
+				{command: "which"},
+				{command: "completion bash"},
+				{command: "hook pre-tool-use", stdin: "test.json"},
+				{command: "hook session-start", stdin: "start.json"},
+			},
+		},
 		{
 			name: "sparkshell", binary: "omx-sparkshell", unit: "lines", sizes: [3]int{10, 100_000, 1_000_000}, prepare: writeTestLog,
 			operations: []operation{
@@ -15,6 +32,11 @@ func suites() []suite {
 				{command: "sparkshell --json -- run-tests", fails: true},
 				{command: "sparkshell -- cat log"},
 				{command: "sparkshell --stats"},
+				{command: "sparkshell --shell run-tests", fails: true},
+				{command: "sparkshell --stdin", stdin: "log"},
+				{command: "sparkshell --tmux-pane %0"},
+				{command: "sparkshell --show {id}", before: storeLog},
+				{command: "sparkshell --show {id} --grep FAIL", before: storeLog},
 			},
 		},
 		{
@@ -25,6 +47,7 @@ func suites() []suite {
 				{tool: "state_get_status", command: "state get-status", input: `{}`, peer: true},
 				{tool: "state_write", command: "state write", input: `{"mode":"team","iteration":{n}}`},
 				{command: "state history"},
+				{command: "state brief"},
 				{tool: "state_clear", command: "state clear", input: `{"mode":"team","session_id":"s{n}"}`},
 			},
 		},
@@ -60,8 +83,16 @@ func suites() []suite {
 				{command: "goal verify"},
 				{command: "goal verify --rerun --yes"},
 				{command: "goal add --check=true --title={n}"},
-				{command: "goal complete {id}", before: "goal add --json --check true --title {n}"},
+				{command: "goal complete {id}", before: addGoal},
 				{command: "goal log"},
+				{command: "goal start {id}", before: addGoal},
+				{command: "goal amend {id} --reason=x --check=false", before: addGoal},
+				{command: "goal block {id} --reason=x", before: addGoal + "; goal start {id}"},
+				{command: "goal fail {id} --reason=x", before: addGoal + "; goal start {id}"},
+				{command: "goal abandon {id} --reason=x", before: addGoal},
+				{command: "runtime brief"},
+				{command: "runtime init --state-dir=.omx/state"},
+				{command: "runtime schema"},
 			},
 		},
 		{
@@ -71,12 +102,12 @@ func suites() []suite {
 				{tool: "lsp_document_symbols", command: "code-intel symbols", input: `{` + file + `}`, peer: true},
 				{tool: "lsp_hover", command: "code-intel hover", input: at, peer: true},
 				{tool: "lsp_find_references", command: "code-intel references", input: at, peer: true},
-				{tool: "lsp_definition", input: at},
-				{tool: "lsp_implementations", input: at},
-				{tool: "lsp_callers", input: `{` + file + `,"symbol":"List.Init"}`},
-				{tool: "lsp_rename", input: `{` + file + `,"symbol":"List.lazyInit","newName":"prepare"}`},
-				{tool: "lsp_diagnostics", input: `{` + file + `}`},
-				{tool: "lsp_diagnostics_directory", input: `{"directory":"{dir}/list"}`},
+				{tool: "lsp_definition", command: "code-intel definition", input: at},
+				{tool: "lsp_implementations", command: "code-intel implementations", input: at},
+				{tool: "lsp_callers", command: "code-intel callers", input: `{` + file + `,"symbol":"List.Init"}`},
+				{tool: "lsp_rename", command: "code-intel rename", input: `{` + file + `,"symbol":"List.lazyInit","newName":"prepare"}`},
+				{tool: "lsp_diagnostics", command: "code-intel diagnostics", input: `{` + file + `}`},
+				{tool: "lsp_diagnostics_directory", command: "code-intel diagnostics-directory", input: `{"directory":"{dir}/list"}`},
 				{tool: "lsp_servers", command: "code-intel servers", input: `{}`},
 				{tool: "ast_grep_search", command: "code-intel search", input: `{` + grep + `}`, peer: true},
 				{tool: "ast_grep_replace", command: "code-intel replace", input: `{` + grep + `,"replacement":"fmt.Errorf($A)"}`, peer: true},
@@ -87,6 +118,8 @@ func suites() []suite {
 			operations: []operation{
 				{tool: "explore", input: `{"prompt":"where is an element moved to the front"}`},
 				{command: "explore --backend local --prompt moveElementToFront"},
+				{command: "explore --classify moveElementToFront"},
+				{command: "explore --run ls"},
 			},
 		},
 		{
@@ -104,7 +137,14 @@ func suites() []suite {
 				{tool: "omx_run_team_status", command: "team status", input: crew + `}`},
 				{tool: "omx_run_team_wait", command: "team wait", input: crew + `,"wake_on":"event","after_event_id":"0"}`},
 				{tool: "omx_run_team_api", input: crew + `,"operation":"list-tasks"}`},
-				{command: "team api create-task", input: `{"team_name":"crew","subject":"More","description":"{n}"}`},
+				{command: "team list"},
+				{command: "team brief"},
+				{command: "team api list-tasks", input: team + `}`},
+				{command: "team api get-summary", input: team + `}`},
+				{command: "team api read-events", input: team + `}`},
+				{command: "team api mailbox-list", input: team + `,"worker":"worker-1"}`},
+				{command: "team api update-task", input: team + `,"task_id":"3","subject":"{n}"}`},
+				{command: "team api create-task", input: team + `,"subject":"More","description":"{n}"}`},
 				{tool: "omx_run_team_send", command: "team send", input: crew + `,"to_worker":"worker-1","body":"{n}"}`},
 				{tool: "omx_run_team_integrate", command: "team integrate", input: crew + `}`},
 				{
