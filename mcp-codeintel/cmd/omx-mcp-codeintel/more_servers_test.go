@@ -28,3 +28,26 @@ func TestRustAnalyzer(t *testing.T) {
 	}
 	exercise(t, newEnv(t, s.files, s.programs...), s)
 }
+
+func TestCodeThatCfgTurnsOff(t *testing.T) {
+	client := serve(t, newEnv(t, map[string]string{
+		"Cargo.toml": "[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
+		"src/lib.rs": `#[cfg(windows)]
+mod win;
+pub fn price() {}
+#[cfg(unix)]
+pub fn open() {}
+#[cfg(windows)]
+pub fn open() {}
+macro_rules! buy { ($price:expr) => { price() } }
+pub struct A;
+impl A { pub fn new() {} }
+pub struct B;
+impl B { pub fn new() { buy!(1); A::new() } }
+`,
+		"src/win.rs": "pub fn run() { crate::price(); }\n",
+	}, "rust-analyzer", "cargo", "rustc"))
+	wantUnseen(t, client, `"symbol":"price"`, "src/lib.rs:8, src/win.rs:1")
+	wantUnseen(t, client, `"file":"src/lib.rs","line":5,"symbol":"open"`, "src/lib.rs:7")
+	wantUnseen(t, client, `"symbol":"A.new"`, "")
+}

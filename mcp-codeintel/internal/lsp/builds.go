@@ -3,8 +3,11 @@ package lsp
 import (
 	"bytes"
 	"context"
+	"go/ast"
 	"go/build"
+	"go/parser"
 	"go/token"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,7 +22,7 @@ import (
 // builds knows which Go files gopls leaves out of an answer. It looks at one
 // build: one system, one set of tags and, without a go.work, one module.
 type builds struct {
-	excluded map[string]bool       // by path, whether its name or constraints leave it out here
+	excluded map[string]bool       // by path, whether it may be left out here
 	others   map[string]otherFiles // by the folder of the module that is asked about
 }
 
@@ -106,8 +109,7 @@ func (s *Server) filesOutside(module string) walk.Tree {
 			places[dir] = p
 		}
 		if _, known := s.builds.excluded[path]; !known && p.isOwn {
-			isBuilt, err := here.MatchFile(dir, name)
-			s.builds.excluded[path] = err == nil && !isBuilt
+			s.builds.excluded[path] = mayBeLeftOut(here, dir, name)
 		}
 		if p.isReachable && (!p.isOwn || s.builds.excluded[path]) {
 			tree.Files = append(tree.Files, relative)
@@ -115,6 +117,24 @@ func (s *Server) filesOutside(module string) walk.Tree {
 	}
 	slices.Sort(tree.Files)
 	return tree
+}
+
+// mayBeLeftOut goes by a file's name and constraints, and by its use of cgo, which needs a C compiler.
+func mayBeLeftOut(here build.Context, dir, name string) bool {
+	var head bytes.Buffer // MatchFile reads to the end of the imports
+	here.OpenFile = func(path string) (io.ReadCloser, error) {
+		file, err := os.Open(path)
+		return struct {
+			io.Reader
+			io.Closer
+		}{io.TeeReader(file, &head), file}, err
+	}
+	isBuilt, err := here.MatchFile(dir, name)
+	if err != nil || !isBuilt || !bytes.Contains(head.Bytes(), []byte(`"C"`)) {
+		return err == nil && !isBuilt
+	}
+	tree, _ := parser.ParseFile(token.NewFileSet(), "", head.Bytes(), parser.ImportsOnly)
+	return slices.ContainsFunc(tree.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"C"` })
 }
 
 // replacesLocally reports whether a module builds with the source in another folder.

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"omx/mcp-codeintel/internal/index"
 	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/workspace"
-	"omx/shared/jsondoc"
 )
 
 // Cover readies the server for a question about every use of a word that stands
@@ -35,6 +33,24 @@ func (s *Server) Cover(ctx context.Context, w *workspace.Workspace, file *source
 	return s.outOfReach(ctx, w, file, word)
 }
 
+// mentions is where the server's files have the word that was asked about last.
+type mentions struct {
+	word  string
+	found []index.Uses
+}
+
+// Mentions returns where the server's files have a word. The caller must not change the list.
+func (s *Server) Mentions(ctx context.Context, w *workspace.Workspace, word string) ([]index.Uses, error) {
+	if s.mentions.word != word {
+		found, _, err := index.FindUses(ctx, w, s.Root, word, s.Spec.Serves)
+		if err != nil {
+			return nil, err
+		}
+		s.mentions = mentions{word, found}
+	}
+	return s.mentions.found, nil
+}
+
 // openUsers opens the files that have a word, for a server that knows only what is open.
 func (s *Server) openUsers(ctx context.Context, w *workspace.Workspace, word string) (doubt string, err error) {
 	if s.knowsEveryFile() {
@@ -43,7 +59,7 @@ func (s *Server) openUsers(ctx context.Context, w *workspace.Workspace, word str
 	if doubt, ok := s.mentioned[word]; ok {
 		return doubt, nil
 	}
-	found, _, err := index.FindUses(ctx, w, s.Root, word, s.Spec.Serves)
+	found, err := s.Mentions(ctx, w, word)
 	if err != nil {
 		return "", err
 	}
@@ -112,28 +128,6 @@ func (s *Server) knowsEveryFile() bool {
 		return !hasConfig && !bytes.Contains(settings, []byte("pyright"))
 	}
 	return !s.Spec.usesNode && !s.Spec.indexesLate
-}
-
-// notIndexed leaves the sources that have no compile command, or all files if there are no commands.
-func (s *Server) notIndexed(found []index.Uses) []index.Uses {
-	for _, name := range s.Spec.projectFiles {
-		var commands []struct {
-			Directory string `json:"directory"`
-			File      string `json:"file"`
-		}
-		content, err := os.ReadFile(filepath.Join(s.Root, name))
-		if err != nil || jsondoc.Unmarshal(content, &commands) != nil {
-			continue
-		}
-		listed := map[string]bool{}
-		for _, c := range commands {
-			listed[filepath.Clean(c.File)], listed[filepath.Join(c.Directory, c.File)] = true, true
-		}
-		return slices.DeleteFunc(found, func(u index.Uses) bool {
-			return listed[u.File.Path] || !isC(u.File.Path) && !isCPlusPlus(u.File.Path)
-		})
-	}
-	return found
 }
 
 // loadNewPackages asks about one new file in each folder, which makes the server load it.

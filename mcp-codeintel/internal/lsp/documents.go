@@ -87,6 +87,7 @@ func (s *Server) CheckUnchanged(ctx context.Context) error {
 
 func (s *Server) noteChange() {
 	s.epoch++
+	s.mentions, s.compiled = mentions{}, nil
 	clear(s.builds.others)
 	clear(s.mentioned)
 }

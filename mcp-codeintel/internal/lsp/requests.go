@@ -87,7 +87,18 @@ func hoverText(contents jsontext.Value) string {
 
 // Definitions returns where what stands at offset is defined.
 func (s *Server) Definitions(ctx context.Context, file *source.File, offset int) ([]Location, error) {
+	if s.Spec.guessesByText {
+		if text, err := s.Hover(ctx, file, offset); text == "" {
+			return nil, err
+		}
+	}
 	return s.locations(ctx, "definition", file, offset, aboutPosition{})
+}
+
+// Resolves reports whether the server knows what the word at offset means.
+func (s *Server) Resolves(ctx context.Context, file *source.File, offset int) bool {
+	locations, _ := s.Definitions(ctx, file, offset) // it does not know a file that it cannot load
+	return len(locations) > 0
 }
 
 // Implementations returns what implements the interface or method at offset.

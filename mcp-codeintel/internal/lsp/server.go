@@ -64,6 +64,8 @@ type Server struct {
 	epoch     int               // counts the times that anything had changed on disk
 	mentioned map[string]string // the words whose files are open, with what is amiss
 	unloaded  map[string]string // by folder, a new file that the server may not have loaded
+	compiled  map[string]bool   // the files that compile commands reach; nil if not worked out
+	mentions  mentions
 	libraries libraries
 	builds    builds
 }

@@ -31,6 +31,8 @@ type Spec struct {
 	RenamesByAlias bool `toml:"-"`
 	// RenamesIncludedOnly is set if a rename skips open files that the project's settings leave out.
 	RenamesIncludedOnly bool `toml:"-"`
+	// SkipsConditional is set if answers leave out what source.File.Conditional finds.
+	SkipsConditional bool `toml:"-"`
 
 	projectFolder string   // where a project keeps its own copy of the program
 	minMajor      int      // of the program's npm package
@@ -50,6 +52,7 @@ type Spec struct {
 	usesNode      bool     // finds packages in node_modules
 	usesPython    bool     // finds packages through the project's interpreter
 	guessesFlags  bool     // compiles a file that no project file describes with flags of our choice
+	guessesByText bool     // finds a definition by its name where it has compiled nothing
 	projectFiles  []string // where its compile commands may be, from the root
 }
 
@@ -89,19 +92,19 @@ func builtIn() []Spec {
 		RootFiles: []string{"pyrightconfig.json", "pyproject.toml", "setup.py"},
 		Install:   "npm install -g pyright", Version: []string{"pyright", "--version"},
 		restartOn: []string{"pyrightconfig.json", "pyproject.toml", "uv.lock", "poetry.lock", "requirements.txt"},
-		disk:      needsOpening, pulls: true, readyLog: "source file", usesPython: true, RenamesIncludedOnly: true,
+		disk:      needsOpening, pulls: true, readyLog: "source file", usesPython: true, RenamesIncludedOnly: true, SkipsConditional: true,
 	}, {
 		Name: "rust-analyzer", Command: []string{"rust-analyzer"}, Extensions: []string{".rs"},
 		RootFiles: []string{"Cargo.toml"}, outermostRoot: true, LeavesTypesToChecker: true,
 		Install: "rustup component add rust-analyzer", Version: []string{"rust-analyzer", "--version"},
-		options: `{"checkOnSave":false}`, restartOn: []string{"Cargo.toml"}, reportsStatus: true,
+		options: `{"checkOnSave":false}`, restartOn: []string{"Cargo.toml"}, reportsStatus: true, SkipsConditional: true,
 	}, {
 		Name: "clangd", Command: []string{"clangd", "--log=error"},
 		Extensions: []string{".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"},
 		Install:    "apt install clangd, or brew install llvm", Version: []string{"clangd", "--version"},
 		restartOn:    []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
 		projectFiles: []string{"compile_commands.json", "build/compile_commands.json"},
-		disk:         needsOpening, indexesLate: true, guessesFlags: true,
+		disk:         needsOpening, indexesLate: true, guessesFlags: true, guessesByText: true, SkipsConditional: true,
 	}}
 }
 

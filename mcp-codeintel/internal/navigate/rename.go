@@ -2,7 +2,6 @@ package navigate
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -30,11 +29,11 @@ func (n *Navigator) Rename(ctx context.Context, t Target, name string) ([]edit.C
 		if err != nil {
 			return err
 		}
-		r := renaming{Navigator: n, server: server, name: name, edits: map[string][]lsp.Edit{}, done: map[lsp.Location]bool{}}
+		r := renaming{audit{n, server, map[lsp.Location]bool{}, nil}, name, map[string][]lsp.Edit{}}
 		if err := r.everywhere(ctx, t); err != nil {
 			return err
 		}
-		doubt = cmp.Or(doubt, r.doubt)
+		doubt = joinDoubts(doubt, r.doubt())
 		origin = Origin{server.Spec.Name, doubt == "", doubt}
 		if changes, err = n.changesOf(r.edits); err != nil {
 			return err

@@ -2,11 +2,11 @@ package navigate
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
 	"omx/mcp-codeintel/internal/lsp"
+	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/symbols"
 	"omx/shared/fault"
 )
@@ -14,13 +14,9 @@ import (
 // renaming gathers the edits of one rename. A server's answer can stop short of
 // the whole project, so it is asked again from beyond each such border.
 type renaming struct {
-	*Navigator
-	server *lsp.Server
-	name   string
-
+	audit // has seen the places where the edits of earlier answers start
+	name  string
 	edits map[string][]lsp.Edit // by path
-	done  map[lsp.Location]bool // where the edits of earlier answers start
-	doubt string
 }
 
 func (r *renaming) everywhere(ctx context.Context, t Target) error {
@@ -41,23 +37,45 @@ func (r *renaming) everywhere(ctx context.Context, t Target) error {
 		}
 	}
 	if family(t.File.Path) == "python" {
-		return r.inOverrides(ctx, t)
+		if err := r.inOverrides(ctx, t); err != nil {
+			return err
+		}
 	}
-	return r.inOtherBuilds(ctx, t)
+	if err := r.inOtherBuilds(ctx, t); err != nil {
+		return err
+	}
+	return r.findLeftovers(ctx, t)
+}
+
+// findLeftovers also suspects, where types are optional, a member's name after any dot.
+func (r *renaming) findLeftovers(ctx context.Context, t Target) error {
+	if language := family(t.File.Path); (language == "python" || language == "typescript") && r.isMember(ctx, t) {
+		return r.check(ctx, t, func(file *source.File, offsets []int) []int {
+			conditional := file.Conditional(offsets)
+			return slices.DeleteFunc(slices.Clone(offsets), func(offset int) bool {
+				_, isConditional := slices.BinarySearch(conditional, offset)
+				return !isConditional && !followsDot(file, offset)
+			})
+		})
+	}
+	if !r.server.Spec.SkipsConditional {
+		return nil
+	}
+	return r.check(ctx, t, (*source.File).Conditional)
 }
 
 // inExcludedFiles renames the references in files that the server's own rename passed over.
 func (r *renaming) inExcludedFiles(ctx context.Context, t Target) error {
 	references, err := r.server.References(ctx, t.File, t.Offset, true)
 	for _, l := range references {
-		if r.done[l] {
+		if r.seen[l] {
 			continue
 		}
 		use, err := r.targetAt(l)
 		if err != nil {
 			return err
 		}
-		if r.done[l] = true; use.Word == t.Word {
+		if r.seen[l] = true; use.Word == t.Word {
 			end := use.File.Position(use.Offset + len(use.Word))
 			r.edits[l.Path] = append(r.edits[l.Path], lsp.Edit{Range: lsp.Range{Start: l.Position, End: end}, NewText: r.name})
 		}
@@ -71,7 +89,7 @@ func (r *renaming) from(ctx context.Context, t Target) error {
 	var exports []lsp.Location
 	for path, edits := range proposed {
 		for _, e := range edits {
-			if r.done[lsp.Location{Path: path, Position: e.Range.Start}] {
+			if r.seen[lsp.Location{Path: path, Position: e.Range.Start}] {
 				continue
 			}
 			if r.server.Spec.RenamesByAlias && e.NewText == r.name+" as "+t.Word {
@@ -82,7 +100,7 @@ func (r *renaming) from(ctx context.Context, t Target) error {
 	}
 	for path, edits := range proposed {
 		for _, e := range edits {
-			r.done[lsp.Location{Path: path, Position: e.Range.Start}] = true
+			r.seen[lsp.Location{Path: path, Position: e.Range.Start}] = true
 		}
 	}
 	for _, export := range exports {
@@ -97,10 +115,6 @@ func (r *renaming) from(ctx context.Context, t Target) error {
 	return err
 }
 
-func (r *renaming) covers(t Target) bool {
-	return r.done[lsp.Location{Path: t.File.Path, Position: t.File.Position(t.Offset)}]
-}
-
 // inOtherBuilds follows the symbol into the files of other systems and modules.
 func (r *renaming) inOtherBuilds(ctx context.Context, t Target) error {
 	near, far, err := r.server.InOtherBuilds(ctx, t.File, t.Offset, t.Word)
@@ -108,25 +122,34 @@ func (r *renaming) inOtherBuilds(ctx context.Context, t Target) error {
 		return err
 	}
 	original, _ := r.definitionOf(ctx, t)
-	for i, uses := range slices.Concat(near, far) {
+	if !r.isMember(ctx, t) {
+		far = nil
+	}
+	var left []Target
+	for _, uses := range slices.Concat(near, far) {
 		for _, offset := range uses.Offsets {
 			use := Target{uses.File, offset, t.Word}
 			if r.covers(use) {
 				continue
 			}
 			defined, ok := r.definitionOf(ctx, use)
-			if !ok && i < len(near) {
-				r.doubt = fmt.Sprintf("%s has this name, and is in no build that %s can load; name its tags in GOFLAGS",
-					r.Workspace.Show(uses.File.Path), r.server.Spec.Name)
-			}
 			if ok && (r.covers(defined) || r.areTwins(original, defined)) {
 				if err := r.from(ctx, use); err != nil {
 					return err
 				}
+			} else if !ok || defined.File.Path == use.File.Path && defined.Offset == offset && r.sharesInterface(ctx, use) {
+				left = append(left, use)
 			}
 		}
 	}
+	r.unseen = slices.DeleteFunc(left, r.covers)
 	return ctx.Err()
+}
+
+// sharesInterface reports whether the method defined at t implements a renamed one, or is implemented by one.
+func (r *renaming) sharesInterface(ctx context.Context, t Target) bool {
+	related, _ := r.server.Implementations(ctx, t.File, t.Offset) // anything but a method is an error
+	return slices.ContainsFunc(related, func(l lsp.Location) bool { return r.seen[l] })
 }
 
 // areTwins reports whether two definitions are one package's versions of a symbol, for different builds.
@@ -137,22 +160,4 @@ func (r *renaming) areTwins(a, b Target) bool {
 	first, isListed := r.Index.SymbolsOf(a.File).At(a.Offset)
 	second, isListedToo := r.Index.SymbolsOf(b.File).At(b.Offset)
 	return isListed && isListedToo && first.Name == second.Name && first.Container == second.Container
-}
-
-func (r *renaming) definitionOf(ctx context.Context, t Target) (Target, bool) {
-	locations, err := r.server.Definitions(ctx, t.File, t.Offset)
-	if err != nil || len(locations) == 0 {
-		return Target{}, false
-	}
-	defined, err := r.targetAt(locations[0])
-	return defined, err == nil
-}
-
-func (r *renaming) targetAt(l lsp.Location) (Target, error) {
-	file, err := r.Workspace.Read(l.Path)
-	if err != nil {
-		return Target{}, err
-	}
-	word, offset := file.WordAt(file.Offset(l.Position))
-	return Target{file, offset, word}, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"omx/mcp-codeintel/internal/index"
 	"omx/mcp-codeintel/internal/lsp"
+	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/symbols"
 	"omx/shared/fault"
 )
@@ -37,19 +38,40 @@ func (n *Navigator) everywhere(ctx context.Context, t Target, ask func(*lsp.Serv
 		if places.Locations, err = ask(server); err != nil {
 			return err
 		}
-		others, _, err := server.InOtherBuilds(ctx, t.File, t.Offset, t.Word)
-		others = slices.DeleteFunc(others, func(u index.Uses) bool {
-			return slices.ContainsFunc(places.Locations, func(l lsp.Location) bool { return l.Path == u.File.Path })
-		})
-		if len(others) > 0 {
-			doubt = fmt.Sprintf("exact for this build only; %d files of other systems, tags or modules have the name too, such as %s",
-				len(others), n.Workspace.Show(others[0].File.Path))
+		a := audit{n, server, make(map[lsp.Location]bool, len(places.Locations)), nil}
+		for _, l := range places.Locations {
+			a.seen[lsp.Location{Path: l.Path, Position: l.Position}] = true
 		}
+		var missed string
+		if server.Spec.SkipsConditional {
+			err = a.check(ctx, t, (*source.File).Conditional)
+			missed = a.doubt()
+		} else {
+			missed, err = a.otherBuilds(ctx, t, places.Locations)
+		}
+		doubt = joinDoubts(doubt, missed)
 		places.Origin = Origin{server.Spec.Name, doubt == "", doubt}
 		return err
 	})
 	places.Locations = inOrder(places.Locations)
 	return places, err
+}
+
+// otherBuilds says so if Go files that the answer does not cover may use t.
+func (a *audit) otherBuilds(ctx context.Context, t Target, answer []lsp.Location) (doubt string, err error) {
+	near, far, err := a.server.InOtherBuilds(ctx, t.File, t.Offset, t.Word)
+	isCovered := func(u index.Uses) bool {
+		return slices.ContainsFunc(answer, func(l lsp.Location) bool { return l.Path == u.File.Path })
+	}
+	others := slices.DeleteFunc(near, isCovered)
+	if len(others) == 0 && len(far) > 0 && a.isMember(ctx, t) {
+		others = slices.DeleteFunc(far, isCovered)
+	}
+	if len(others) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("exact for this build only; %d files of other systems, tags or modules have the name too, such as %s",
+		len(others), a.Workspace.Show(others[0].File.Path)), err
 }
 
 // inOrder also drops what a server's index remembers of deleted files.

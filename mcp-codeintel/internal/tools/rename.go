@@ -75,6 +75,7 @@ func renameTool(s *state) mcpserver.Tool {
 	type input struct {
 		Pointing
 		NewName string `json:"newName" required:"true"`
+		Partial bool   `json:"partial" desc:"Apply even if not exact"`
 		Editing
 	}
 	type output struct {
@@ -100,8 +101,9 @@ func renameTool(s *state) mcpserver.Tool {
 		if err != nil {
 			return nil, err
 		}
-		if !origin.Exact && !in.isDry() {
-			return nil, fault.New(fault.NotAllowed, "nothing was changed, because the rename might be incomplete: %s", origin.Note)
+		if !origin.Exact && !in.isDry() && !in.Partial {
+			return nil, fault.New(fault.NotAllowed,
+				"nothing was changed, because the rename might be incomplete: %s. Set partial to apply it, and edit the rest yourself", origin.Note)
 		}
 		out := &output{Symbol: target.Word, NewName: in.NewName, Origin: origin}
 		out.Changes, out.editSummary, err = s.carryOut(changes, in.Editing)
