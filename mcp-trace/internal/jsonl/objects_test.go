@@ -36,3 +36,13 @@ func TestObjectsGivesEveryLineOnceAndInOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestObjectsStopsWhenNoMoreIsWanted(t *testing.T) {
+	for _, line := range []string{"{}\n", "damaged\n"} {
+		lines := 0
+		err := new(Reader).Objects(strings.NewReader(strings.Repeat(line, 5*batchLines)), func(int) bool { return false }, func(Line) { lines++ })
+		if err != nil || lines > batchLines+1 {
+			t.Errorf("%d lines of %q came after the stop (%v)", lines, line, err)
+		}
+	}
+}
