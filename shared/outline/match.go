@@ -136,6 +136,19 @@ func seesFunction(c cursor) bool {
 	return len(c.word()) > 0 && c.sees("=>")
 }
 
+// seesImport reports whether a variable's value comes next, and is a module or a
+// member of one, as in `= require("m").x` or `= await import("m")`.
+func seesImport(c cursor) bool {
+	if !c.take("=") {
+		return false
+	}
+	c.takeWord("await")
+	if !c.takeWord("require", "import") || !c.skipGroup('(', ')') && c.peek() != '"' && c.peek() != '\'' {
+		return false
+	}
+	return bytes.IndexByte(c.code[c.pos:], '(') < 0
+}
+
 func matchPython(c cursor, at place) found {
 	if !at.direct || c.seesWord("else", "try", "finally", "except", "lambda") {
 		return found{}
@@ -222,7 +235,7 @@ func matchSwift(c cursor, at place) found {
 
 func matchLua(c cursor, at place) found {
 	f := c.dottedName(Function)
-	if f.kind == "" || !c.seesAssignment() {
+	if f.kind == "" || !c.seesAssignment() || seesImport(c) {
 		return found{}
 	}
 	if c.take("="); c.seesWord("function") {

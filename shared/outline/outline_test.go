@@ -111,3 +111,14 @@ func BenchmarkFile(b *testing.B) {
 		File("server.go", source)
 	}
 }
+
+func TestImportsAreNoDefinitions(t *testing.T) {
+	for name, code := range map[string]string{
+		"a.js":  "const a = require('a');\nconst { b } = require('b');\nvar c = require('c').C\nlet d = await import('d');\nconst log = require('debug')('shop');\n",
+		"a.lua": "local a = require('a')\nlocal b = require \"b\"\nlocal log = require('log').new()\n",
+	} {
+		if got := File(name, []byte(code)); len(got) != 1 || got[0].Name != "log" {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

@@ -195,7 +195,10 @@ func (s *scanner) nameAfterKeyword(c cursor, kind Kind) found {
 		return f
 	}
 	if !s.lang.dottedNames {
-		return c.name(kind)
+		if f := c.name(kind); kind != Variable || !seesImport(c) {
+			return f
+		}
+		return found{}
 	}
 	f := c.dottedName(kind)
 	if f.kind == Function && (s.lang.name == "ruby" || s.lang.name == "elixir") {

@@ -58,11 +58,14 @@ func defineScript(w *treeWalker, node *sitter.Node, nodeType string, in scope) [
 	case "field_definition":
 		return []named{w.bound(node.ChildByFieldName("property"), node.ChildByFieldName("value"))}
 	case "variable_declarator":
-		name := node.ChildByFieldName("name")
+		name, value := node.ChildByFieldName("name"), node.ChildByFieldName("value")
+		if w.isImport(value) {
+			return nil
+		}
 		if w.typeOf(name) != "identifier" {
 			return w.targets(nil, name)
 		}
-		return []named{w.bound(name, node.ChildByFieldName("value"))}
+		return []named{w.bound(name, value)}
 	case "pair":
 		key := node.ChildByFieldName("key")
 		n := w.bound(key, node.ChildByFieldName("value"))
@@ -74,6 +77,21 @@ func defineScript(w *treeWalker, node *sitter.Node, nodeType string, in scope) [
 		return w.assignedFunction(node, in)
 	}
 	return nil
+}
+
+// isImport reports whether a value is require("m") or import("m"), or a member of either.
+func (w *treeWalker) isImport(value *sitter.Node) bool {
+	for {
+		switch w.typeOf(value) {
+		case "member_expression", "await_expression", "parenthesized_expression", "as_expression":
+			value = value.NamedChild(0)
+		case "call_expression":
+			function := value.ChildByFieldName("function")
+			return w.typeOf(function) == "import" || w.typeOf(function) == "identifier" && w.text(function) == "require"
+		default:
+			return false
+		}
+	}
 }
 
 // bound describes a name by the value that it is given.
