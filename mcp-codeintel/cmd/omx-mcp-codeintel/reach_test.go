@@ -3,6 +3,8 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -75,6 +77,36 @@ func TestInstalledPackagesShowInTheNextCall(t *testing.T) {
 		env.Write(installed[0], installed[1])
 		testenv.Want(t, diagnostics(client, file), clean)
 	}
+}
+
+func TestDownloadedModuleShowsInTheNextCall(t *testing.T) {
+	t.Parallel()
+	const manifest, versions = "module example.test/Dep\n", "../proxy/example.test/!dep/@v/"
+	env := newEnv(t, map[string]string{
+		"go.mod":                "module demo\n\ngo 1.26\n\nrequire example.test/Dep v1.0.0\n",
+		"a.go":                  "package demo\n\nimport _ \"example.test/Dep/sub\"\n",
+		"b.go":                  "package demo\n\nimport _ \"example.test/Dep/absent\"\n",
+		versions + "v1.0.0.mod": manifest, versions + "v1.0.0.info": `{"Version":"v1.0.0"}`,
+	}, "go", "gopls")
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for name, content := range map[string]string{"go.mod": manifest, "sub/sub.go": "package sub\n"} {
+		w, _ := archive.Create("example.test/Dep@v1.0.0/" + name) // a buffer takes all
+		_, _ = w.Write([]byte(content))
+	}
+	archive.Close()
+	env.Write(versions+"v1.0.0.zip", packed.String())
+	download := func(cache string) {
+		env.Run("/usr/bin/env", "GOPROXY=file://"+env.Path("../proxy"), "GONOSUMDB=*", "GOFLAGS=-modcacherw", "GOMODCACHE="+env.Path(cache),
+			"go", "mod", "download", "example.test/Dep")
+	}
+	download("../elsewhere") // which writes go.sum
+	env.Vars = append(env.Vars, "GOMODCACHE="+env.Path("../modules"))
+	client := serve(t, env)
+	testenv.Want(t, diagnostics(client, "a.go"), "could not import")
+	download("../modules")
+	testenv.Want(t, diagnostics(client, "a.go"), clean, `"backend":"gopls"`)
+	testenv.Want(t, diagnostics(client, "b.go"), "could not import", `"backend":"gopls"`)
 }
 
 func TestUncheckedJavaScriptIsNotClean(t *testing.T) {

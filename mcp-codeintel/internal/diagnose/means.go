@@ -34,6 +34,9 @@ func (d *Diagnoser) byServer(ctx context.Context, files []string) {
 			}
 			report, err := server.Diagnose(ctx, file)
 			if err == nil {
+				err = server.CheckImports(ctx, d.Workspace, report)
+			}
+			if err == nil {
 				r.take(server.Spec, report)
 			}
 			return err

@@ -2,8 +2,13 @@ package lsp
 
 import (
 	"context"
+	"io/fs"
+	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"time"
 
 	"omx/mcp-codeintel/internal/child"
 	"omx/mcp-codeintel/internal/source"
@@ -45,6 +50,40 @@ func (l libraries) addNode(file, root string) {
 			return
 		}
 	}
+}
+
+// CheckImports has the server restarted if it reports a Go import as broken whose module has been
+// downloaded since its start. No file of the project need change for that, so it would never look again.
+func (s *Server) CheckImports(ctx context.Context, w *workspace.Workspace, report Report) error {
+	for _, d := range report.Diagnostics {
+		rest, isBroken := strings.CutPrefix(d.Message, "could not import ")
+		if !isBroken || string(d.Code) != `"BrokenImport"` {
+			continue
+		}
+		if program, ok := child.Find("go", s.Root, s.Root, ""); ok && s.moduleCache == "" {
+			output, _ := child.Run(ctx, w, s.Root, program, "env", "GOMODCACHE") // the finding stands without it
+			s.moduleCache = strings.TrimSpace(string(output.Stdout))
+		}
+		imported, _, _ := strings.Cut(rest, " ")
+		if s.moduleCache != "" && isDownloadedSince(s.startedAt, s.moduleCache, imported) {
+			return errOutdated
+		}
+	}
+	return nil
+}
+
+// isDownloadedSince looks at each version of each module that could hold a package.
+func isDownloadedSince(since time.Time, cache, imported string) bool {
+	escaped := regexp.MustCompile(`[A-Z]`).ReplaceAllString(imported, "!$0")
+	for module := strings.ToLower(escaped); module != path.Dir(module); module = path.Dir(module) {
+		versions, _ := fs.Glob(os.DirFS(cache), module+"@*")
+		for _, version := range versions {
+			if info, err := os.Stat(filepath.Join(cache, version)); err == nil && info.ModTime().After(since) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // addPython notes the project's interpreter and its packages, and returns its path.

@@ -47,27 +47,29 @@ type Server struct {
 	Spec *Spec
 	Root string
 
-	cmd      *child.Command
-	conn     *jsonrpc2.Conn
-	lastID   atomic.Uint64
-	stderr   proc.Tail
-	exited   chan struct{}
-	started  chan struct{} // closed once initialize has its answer
-	startErr error
-	pulls    bool
-	heard    listener
+	cmd       *child.Command
+	conn      *jsonrpc2.Conn
+	lastID    atomic.Uint64
+	stderr    proc.Tail
+	exited    chan struct{}
+	started   chan struct{} // closed once initialize has its answer
+	startedAt time.Time
+	startErr  error
+	pulls     bool
+	heard     listener
 
-	mayRead   func(path string) bool
-	tree      *watch.Tree
-	documents map[string]*document
-	clock     int               // counts uses of documents
-	epoch     int               // counts the times that anything had changed on disk
-	mentioned map[string]string // the words whose files are open, with what is amiss
-	unloaded  map[string]string // by folder, a new file that the server may not have loaded
-	compiled  map[string]bool   // the files that compile commands reach; nil if not worked out
-	mentions  mentions
-	libraries libraries
-	builds    builds
+	mayRead     func(path string) bool
+	tree        *watch.Tree
+	documents   map[string]*document
+	clock       int               // counts uses of documents
+	epoch       int               // counts the times that anything had changed on disk
+	mentioned   map[string]string // the words whose files are open, with what is amiss
+	unloaded    map[string]string // by folder, a new file that the server may not have loaded
+	compiled    map[string]bool   // the files that compile commands reach; nil if not worked out
+	mentions    mentions
+	moduleCache string // Go's, once an import has failed
+	libraries   libraries
+	builds      builds
 }
 
 func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root string, argv []string) (*Server, error) {
@@ -77,7 +79,7 @@ func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root s
 	}
 	s := &Server{
 		Spec: spec, Root: root, cmd: cmd, stderr: proc.Tail{Size: 8 << 10},
-		exited: make(chan struct{}), started: make(chan struct{}),
+		exited: make(chan struct{}), started: make(chan struct{}), startedAt: time.Now(),
 		documents: map[string]*document{}, mentioned: map[string]string{}, unloaded: map[string]string{},
 		mayRead: w.CanRead, libraries: libraries{}, builds: builds{map[string]bool{}, map[string]otherFiles{}},
 	}
