@@ -58,6 +58,20 @@ func renameThroughExports(t *testing.T, programs ...string) {
 	}
 }
 
+func TestReferencesGoThroughCommonJS(t *testing.T) {
+	t.Parallel()
+	client := serve(t, newEnv(t, map[string]string{
+		"sum.js":   "function add() {}\nmodule.exports = { add };\n",
+		"use.js":   "const { add } = require('./sum');\nconst sum = require('./sum');\nadd();\nsum.add();\n",
+		"other.js": "const own = { add() {} };\nown.add();\n",
+	}, "tsc", "node"))
+	testenv.Want(t, client.Call("lsp_workspace_symbols", `{"query":"sum"}`), `"resultCount":0,`)
+	for _, pointer := range []string{`{"symbol":"sum.add"}`, `{"file":"use.js","line":3,"symbol":"add"}`} {
+		testenv.Want(t, client.Call("lsp_find_references", pointer), `"referenceCount":5,`, `"exact":true`)
+	}
+	testenv.Want(t, client.Call("lsp_callers", `{"symbol":"sum.add"}`), `"exact":false`, "require()")
+}
+
 func TestInstalledPackagesShowInTheNextCall(t *testing.T) {
 	t.Parallel()
 	env := newEnv(t, map[string]string{

@@ -93,8 +93,11 @@ func inOrder(locations []lsp.Location) []lsp.Location {
 func (n *Navigator) References(ctx context.Context, t Target, withDeclaration bool) (Places, error) {
 	places, err := n.everywhere(ctx, t, func(server *lsp.Server) ([]lsp.Location, error) {
 		locations, err := server.References(ctx, t.File, t.Offset, withDeclaration)
-		if err != nil || len(locations) > 0 {
-			return locations, err
+		if err != nil {
+			return nil, err
+		}
+		if len(locations) > 0 {
+			return n.throughCommonJS(ctx, server, t.Word, locations, withDeclaration)
 		}
 		// "Unused" and "unknown to the server" must not look alike.
 		if known, err := server.References(ctx, t.File, t.Offset, true); err != nil || len(known) > 0 {
@@ -144,7 +147,11 @@ func (n *Navigator) Implementations(ctx context.Context, t Target) (Places, erro
 
 // Callers finds the calls of the function t.
 func (n *Navigator) Callers(ctx context.Context, t Target) (Places, error) {
-	return n.everywhere(ctx, t, func(server *lsp.Server) ([]lsp.Location, error) {
+	places, err := n.everywhere(ctx, t, func(server *lsp.Server) ([]lsp.Location, error) {
 		return server.Calls(ctx, t.File, t.Offset)
 	})
+	if crossesCommonJS(t) {
+		places.Exact, places.Note = false, joinDoubts(places.Note, "calls through require() may be missing; lsp_find_references has them")
+	}
+	return places, err
 }
