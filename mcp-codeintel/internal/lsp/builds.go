@@ -50,6 +50,7 @@ func (s *Server) InOtherBuilds(ctx context.Context, file *source.File, offset in
 		if found, _, err = index.UsesIn(ctx, others.tree, word); err != nil {
 			return nil, nil, err
 		}
+		found = slices.DeleteFunc(found, func(u index.Uses) bool { return !s.mayRead(u.File.Path) })
 		others.byWord[word] = found
 	}
 	if len(found) == 0 {
@@ -63,7 +64,7 @@ func (s *Server) InOtherBuilds(ctx context.Context, file *source.File, offset in
 	imported := []byte(importName(folder) + `"`)
 	for _, u := range found {
 		switch {
-		case u.File.Path == file.Path, !s.mayRead(u.File.Path):
+		case u.File.Path == file.Path:
 		case filepath.Dir(u.File.Path) == folder:
 			near = append(near, u)
 		case !token.IsExported(word):
