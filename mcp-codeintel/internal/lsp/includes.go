@@ -11,8 +11,15 @@ import (
 	"omx/shared/jsondoc"
 )
 
-// notIndexed leaves the files that no compile command reaches for certain.
+// notIndexed leaves the files that no compile command reaches for certain,
+// or all if the server has not begun to index, as it may never do.
 func (s *Server) notIndexed(found []index.Uses) []index.Uses {
+	s.heard.mu.Lock()
+	hasBegun := s.heard.hasWorked
+	s.heard.mu.Unlock()
+	if !hasBegun {
+		return found
+	}
 	if s.compiled == nil {
 		s.compiled = s.withHeaders(s.listedSources())
 	}

@@ -24,6 +24,7 @@ type listener struct {
 	loaded    bool
 	trouble   string          // why the project did not load
 	working   map[string]bool // by progress token
+	hasWorked bool            // any progress has been announced
 	published map[string]publication
 }
 
@@ -74,6 +75,11 @@ func (l *listener) note(method string, raw []byte) {
 	case "textDocument/publishDiagnostics":
 		params.at = time.Now()
 		l.published[pathOf(params.URI)] = params.publication
+	case "window/workDoneProgress/create":
+		// clangd is at work already, and says "begin" only once it has our reply.
+		if l.spec.indexesLate {
+			l.working[string(params.Token)], l.hasWorked = true, true
+		}
 	case "$/progress":
 		if l.working[string(params.Token)] = true; params.Value.Kind == "end" {
 			delete(l.working, string(params.Token))

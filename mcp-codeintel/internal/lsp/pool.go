@@ -84,7 +84,7 @@ func (p *Pool) slotFor(name, root string) *slot {
 	}
 	p.slots = append(p.slots, s)
 	for _, old := range p.slots[:max(0, len(p.slots)-maxServers)] {
-		old.stopIfIdle(0)
+		old.stopIfIdle()
 	}
 	return s
 }
@@ -94,7 +94,7 @@ func (p *Pool) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, s := range p.slots {
-		s.stopIfIdle(0)
+		s.stopIfIdle()
 	}
 }
 
@@ -126,7 +126,7 @@ func (s *slot) use(ctx context.Context, w *workspace.Workspace, spec *Spec, prog
 		if s.idle != nil {
 			s.idle.Stop()
 		}
-		s.lastUse, s.idle = time.Now(), time.AfterFunc(idle, func() { s.stopIfIdle(idle) })
+		s.lastUse, s.idle = time.Now(), time.AfterFunc(idle, func() { s.stopAfter(idle) })
 		<-s.turn
 	}()
 	argv := append([]string{program}, spec.Command[1:]...)
@@ -174,12 +174,19 @@ func (s *slot) start(ctx context.Context, w *workspace.Workspace, spec *Spec, ar
 	return err
 }
 
-func (s *slot) stopIfIdle(idle time.Duration) {
+// stopAfter waits for its turn, since whoever holds that need not set another timer.
+func (s *slot) stopAfter(idle time.Duration) {
+	s.turn <- struct{}{}
+	if time.Since(s.lastUse) >= idle {
+		s.stop()
+	}
+	<-s.turn
+}
+
+func (s *slot) stopIfIdle() {
 	select {
 	case s.turn <- struct{}{}:
-		if time.Since(s.lastUse) >= idle {
-			s.stop()
-		}
+		s.stop()
 		<-s.turn
 	default:
 	}
