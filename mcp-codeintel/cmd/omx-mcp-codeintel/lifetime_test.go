@@ -8,38 +8,32 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"omx/shared/testenv"
 )
 
-// running returns the live processes of env whose command line has word.
-func running(env *testenv.Env, word string) []int {
-	var pids []int
-	paths, _ := filepath.Glob("/proc/[0-9]*")
-	for _, path := range paths {
-		vars, _ := os.ReadFile(path + "/environ")
-		command, _ := os.ReadFile(path + "/cmdline")
-		if bytes.Contains(vars, []byte("\x00HOME="+env.Home+"\x00")) || bytes.HasPrefix(vars, []byte("HOME="+env.Home+"\x00")) {
-			if pid, _ := strconv.Atoi(filepath.Base(path)); bytes.Contains(command, []byte(word)) {
-				pids = append(pids, pid)
-			}
-		}
+// freeze stops those processes. Their other threads run on until one has taken the signal, so it waits for each.
+func freeze(t *testing.T, env *testenv.Env, word string) []int {
+	t.Helper()
+	pids := running(env, word)
+	for _, pid := range pids {
+		_ = syscall.Kill(pid, syscall.SIGSTOP)
+	}
+	canRun := func(stat string) bool {
+		content, err := os.ReadFile(stat)
+		return err == nil && !bytes.ContainsAny(content[bytes.LastIndexByte(content, ')')+1:][:2], "TZX")
+	}
+	for _, pid := range pids {
+		await(t, "the server to stop", func() bool {
+			threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
+			return !slices.ContainsFunc(threads, canRun)
+		})
 	}
 	return pids
-}
-
-func awaitNone(t *testing.T, env *testenv.Env, word string) {
-	t.Helper()
-	for deadline := time.Now().Add(10 * time.Second); len(running(env, word)) > 0; time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("still running: %v", running(env, word))
-		}
-	}
 }
 
 func TestServersWorkInTheSandboxAndDieWithUs(t *testing.T) {
@@ -66,9 +60,7 @@ func TestServersWorkInTheSandboxAndDieWithUs(t *testing.T) {
 				t.Errorf("only a session that can write nowhere needs a cache in the project: %v", err)
 			}
 			// A stopped server would not even notice the end of its input.
-			for _, pid := range running(env, "clangd") {
-				_ = syscall.Kill(pid, syscall.SIGSTOP)
-			}
+			freeze(t, env, "clangd")
 			if len(running(env, "")) < 5 {
 				t.Fatal("the servers were not kept warm")
 			}
@@ -122,19 +114,17 @@ func TestSlowServerIsNeverCalledClean(t *testing.T) {
 		env := newEnv(t, s.files, s.programs...)
 		client := serve(t, env)
 		testenv.Want(t, diagnostics(client, s.user), clean)
-		signal := func(sig syscall.Signal) {
-			for _, pid := range running(env, s.backend) {
-				_ = syscall.Kill(pid, sig)
-			}
-		}
-		signal(syscall.SIGSTOP)
+		frozen := freeze(t, env, s.backend)
 		configure(env, "[code_intel]\ntimeout_seconds = 0.3\n")
 		replaceIn(env, s.library, s.good, s.bad)
 		if got := diagnostics(client, s.user); !strings.Contains(got, `"status":"not_ready"`) || strings.Contains(got, "diagnosticCount") {
 			t.Errorf("%s: %s", s.backend, got)
 		}
-		testenv.Want(t, client.Fail("lsp_find_references", `{"symbol":"Price"}`), `"code":"not_ready"`)
-		signal(syscall.SIGCONT)
+		// With a file, nothing but the server is waited for.
+		testenv.Want(t, client.Fail("lsp_find_references", fmt.Sprintf(`{"symbol":"Price","file":%q}`, s.library)), `"code":"not_ready"`)
+		for _, pid := range frozen {
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+		}
 		configure(env, "")
 		testenv.Want(t, diagnostics(client, s.user), `"severity":"error"`)
 	}

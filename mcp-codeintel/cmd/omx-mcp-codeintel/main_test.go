@@ -54,6 +54,7 @@ func TestScripts(t *testing.T) {
 func newEnv(t testing.TB, files map[string]string, programs ...string) *testenv.Env {
 	t.Helper()
 	env := testenv.New(t)
+	t.Cleanup(func() { awaitNone(t, env, "") }) // a dying server could still write to the folders that go next
 	if err := os.Symlink(filepath.Join(binDir, binary), filepath.Join(env.Bin, binary)); err != nil {
 		t.Fatal(err)
 	}
