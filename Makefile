@@ -14,9 +14,10 @@ endef
 build:
 	$(call build-into,bin)
 
+RAPID_SEED ?= 1
 # Go's test cache does not see into the binaries that tests build and run.
 test:
-	go test -count=1 work
+	RAPID_SEED=$(RAPID_SEED) go test -count=1 work
 
 lint:
 	PATH="$$(.ci/tools):$$PATH" && for module in */go.mod; do (cd "$${module%/*}" && golangci-lint run --build-tags release ./...) || exit; done

@@ -1,7 +1,6 @@
 package jsondoc
 
 import (
-	"flag"
 	"reflect"
 	"strings"
 	"testing"
@@ -88,7 +87,6 @@ func drawObject(t *rapid.T, depth int) map[string]any {
 }
 
 func TestMergeFollowsRFC7386(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		target, patch := drawObject(t, 3), drawObject(t, 3)
 		targetText, _ := Marshal(target)

@@ -29,9 +29,9 @@ const (
 	outsideText = "needle hidden-text [\n"
 )
 
-// TestMain sets defaults that the command line overrides: -rapid.seed=0 -rapid.checks=2000 looks further.
+// TestMain sets a default that the command line overrides: -rapid.checks=2000 looks further.
 func TestMain(m *testing.M) {
-	_, _ = goflag.Set("rapid.seed", "1"), goflag.Set("rapid.checks", "50")
+	_ = goflag.Set("rapid.checks", "50")
 	m.Run()
 }
 

@@ -2,7 +2,6 @@ package briefing
 
 import (
 	"errors"
-	"flag"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -14,7 +13,6 @@ import (
 
 func TestABriefingFitsAndOwnsUpToWhatItOmits(t *testing.T) {
 	kinds := []entry.Kind{entry.Fact, entry.Note, entry.Directive, entry.Priority, entry.Working, entry.Manual}
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		var entries []*entry.Entry
 		for _, size := range rapid.SliceOfN(rapid.IntRange(1, 300), 0, 30).Draw(t, "sizes") {

@@ -1,7 +1,6 @@
 package memoryfile
 
 import (
-	"flag"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -38,7 +37,6 @@ func TestAnEditKeepsAPersonsLayout(t *testing.T) {
 }
 
 func TestEditsAgreeWithTheStoredText(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		file, err := Parse([]byte(rapid.SampledFrom([]string{`{}`, `{"notes":null}`, `{"a":1,"notes":[ ]}`, "{\r\n \"a\": 1\r\n}", byHand}).Draw(t, "start")))
 		for i := rapid.IntRange(1, 10).Draw(t, "edits"); i > 0 && err == nil; i-- {

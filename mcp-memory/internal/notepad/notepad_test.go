@@ -1,7 +1,6 @@
 package notepad
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +15,6 @@ func TestNotesReadBackAsWritten(t *testing.T) {
 		"plain", "", "  indented", "## PRIORITY", "##manual", " ## Working Memory:", "## Own", "# Title", "### Sub",
 		`\## MANUAL`, `\\# x`, `\`, "[2020-01-01T00:00:00Z] old", `\[2020-01-01]`, "<<<<<<< HEAD", "```", "a\r",
 	})
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		stored := rapid.SampledFrom([]string{"", "## Own\r\nmine", "## MANUAL\n## WORKING MEMORY\n\n## Own\nmine\n"}).Draw(t, "start")
 		own := strings.Contains(stored, "mine")

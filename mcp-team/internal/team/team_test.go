@@ -1,7 +1,6 @@
 package team
 
 import (
-	"flag"
 	"fmt"
 	"reflect"
 	"slices"
@@ -58,7 +57,6 @@ func newWorld(t rapid.TB, plans ...Plan) *world {
 }
 
 func TestAnyOrderOfStepsKeepsThePromises(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		plain := Plan{Subject: "s", Description: "d"}
 		w := newWorld(t, plain, plain, Plan{Subject: "s", Description: "d", BlockedBy: []string{"1"}, Check: "c"})
