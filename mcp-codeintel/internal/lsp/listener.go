@@ -87,7 +87,7 @@ func (l *listener) note(method string, raw []byte) {
 	case "window/logMessage":
 		l.loaded = l.loaded || l.spec.readyLog != "" && strings.Contains(params.Message, l.spec.readyLog)
 	case "experimental/serverStatus":
-		// It does well without the standard library's own dependencies.
+		// Without the standard library's own dependencies it knows fewer types, which shows at each use.
 		if l.loaded, l.trouble = params.Quiescent, ""; params.Health != "ok" && !strings.Contains(params.Message, "dependencies for sysroot") {
 			l.trouble = child.Summary([]byte(params.Message))
 		}
