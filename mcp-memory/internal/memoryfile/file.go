@@ -2,8 +2,6 @@ package memoryfile
 
 import (
 	"slices"
-	"strings"
-	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -11,22 +9,21 @@ import (
 	"omx/shared/jsondoc"
 )
 
-// Bytes returns the file as it is to be stored. They must not be changed.
+// Bytes returns the file as it is to be stored.
 func (f *File) Bytes() []byte {
-	text := strings.Join(f.pieces(), "")
-	return unsafe.Slice(unsafe.StringData(text), len(text))
-}
-
-func (f *File) pieces() []string {
 	if len(f.members) == 0 {
-		return []string{"{}\n"}
+		return []byte("{}\n")
 	}
-	var pieces []string
+	size := len(f.tail)
 	for _, m := range f.members {
-		pieces = append(pieces, ",", m.lead, m.value)
+		size += 1 + len(m.lead) + len(m.value)
 	}
-	pieces[0] = "{"
-	return append(pieces, f.tail)
+	text := make([]byte, 0, size)
+	for _, m := range f.members {
+		text = append(append(append(text, ','), m.lead...), m.value...)
+	}
+	text[0] = '{'
+	return append(text, f.tail...)
 }
 
 // Entries returns all that the file holds, in its order.
@@ -51,7 +48,7 @@ func (f *File) Count(kind entry.Kind) int {
 
 // Compact returns the whole file as compact JSON. It is kept for the next page.
 func (f *File) Compact() string {
-	f.compactOnce.Do(func() { f.compact = compact(f.pieces()...) })
+	f.compactOnce.Do(func() { f.compact = compact(f.Bytes()) })
 	return f.compact
 }
 

@@ -232,34 +232,11 @@ func plain(value string) string {
 	return compact(value)
 }
 
-// compact joins pieces of valid JSON, none of which ends inside a string, and drops
-// their white space. Unlike jsontext it checks nothing, and makes one copy.
-func compact(pieces ...string) string {
-	size := 0
-	for _, piece := range pieces {
-		size += len(piece)
-	}
-	var text strings.Builder
-	text.Grow(size)
-	for _, piece := range pieces {
-		done := 0
-		for i := 0; i < len(piece); i++ {
-			if piece[i] == '"' {
-				for i++; piece[i] != '"'; i++ {
-					if piece[i] == '\\' {
-						i++
-					}
-				}
-			} else if piece[i] <= ' ' {
-				if done < i {
-					text.WriteString(piece[done:i])
-				}
-				done = i + 1
-			}
-		}
-		text.WriteString(piece[done:])
-	}
-	return text.String()
+// compact may overwrite a value that it is given as bytes.
+func compact[T string | []byte](value T) string {
+	text := jsontext.Value(value)
+	_ = text.Compact() // it was read as valid
+	return string(text)
 }
 
 func unquote(quoted string) string {
