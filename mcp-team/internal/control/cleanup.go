@@ -123,6 +123,7 @@ func (c *Cleaned) closePanes(ctx context.Context, j *job.Job) error {
 		}
 		endGroups(closing)
 	}
+	endSandboxes(j)
 	return nil
 }
 
