@@ -1,3 +1,3 @@
-// Package bench times every tool and offline command through the interfaces that
+// Package bench times every tool and nearly every command through the interfaces that
 // users call, at three sizes of input, beside upstream. Run it with `make bench`.
 package bench
