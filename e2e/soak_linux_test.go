@@ -24,6 +24,9 @@ import (
 
 var soakTime = flag.Duration("soak", 20*time.Second, "how long the soak runs")
 
+// overtime is how much longer the soak may run for a call to be killed, and one to meet a full disk.
+const overtime = 2 * time.Minute
+
 // diskVar names the folder on which the soak's second process mounts its disk.
 const diskVar = "OMX_TEST_DISK"
 
@@ -54,7 +57,7 @@ func TestSoak(t *testing.T) {
 		t.Fatal(err)
 	}
 	env := testenv.New(t, binDir)
-	ctx, cancel := context.WithTimeout(t.Context(), *soakTime)
+	ctx, cancel := context.WithTimeout(t.Context(), *soakTime+overtime)
 	defer cancel()
 	s := &soak{
 		Env: env, t: t, panes: testenv.Tmux(env), ctx: ctx,
@@ -66,17 +69,28 @@ func TestSoak(t *testing.T) {
 	for _, work := range append(s.clients(), s.killAtRandom, s.fillDisk) {
 		group.Go(work)
 	}
+	// On a busy machine the time can be up before the disk has once been full.
+	time.Sleep(*soakTime)
+	for len(s.untried()) > 0 && ctx.Err() == nil {
+		time.Sleep(100 * time.Millisecond)
+	}
+	cancel()
 	group.Wait()
 
 	s.verify()
 	for _, what := range slices.Sorted(maps.Keys(s.counts)) {
 		t.Logf("%7d %s", s.counts[what], what)
 	}
-	for _, what := range []string{killedCalls, refusedCalls} {
-		if s.counts[what] == 0 {
-			t.Errorf("there were no %s", what)
-		}
+	for _, what := range s.untried() {
+		t.Errorf("there were no %s", what)
 	}
+}
+
+// untried returns the hardships that no call has met yet.
+func (s *soak) untried() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc([]string{killedCalls, refusedCalls}, func(what string) bool { return s.counts[what] > 0 })
 }
 
 // runInOwnMounts runs the test again in a user namespace, where it may mount a
