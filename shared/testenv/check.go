@@ -3,6 +3,7 @@ package testenv
 import (
 	"errors"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -30,8 +31,21 @@ func Must(t testing.TB, errs ...error) {
 
 // Scripts runs the testscript files in testdata, with only binDir on PATH.
 func Scripts(t *testing.T, binDir string) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
+	RunScripts(t, testscript.Params{Setup: func(env *testscript.Env) error {
 		env.Setenv("PATH", binDir)
 		return nil
 	}})
+}
+
+// RunScripts runs the testscript files in testdata. A file that was open for writing
+// while a parallel test forked cannot be run until that child has started its program,
+// so a script waits for those children first, and copies programs with "exec /bin/cp".
+func RunScripts(t *testing.T, params testscript.Params) {
+	setup := params.Setup
+	params.Dir, params.Setup = "testdata", func(env *testscript.Env) error {
+		syscall.ForkLock.RLock()
+		syscall.ForkLock.RUnlock() //nolint:staticcheck // the wait is the purpose
+		return setup(env)
+	}
+	testscript.Run(t, params)
 }

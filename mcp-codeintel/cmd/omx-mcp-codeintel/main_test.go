@@ -26,8 +26,7 @@ func TestMain(m *testing.M) { testenv.Main(m, &binDir, ".") }
 
 // TestScripts runs with nothing on PATH but what a script asks for with "use".
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+	testenv.RunScripts(t, testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", binDir+":"+filepath.Join(env.WorkDir, ".bin"))
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))

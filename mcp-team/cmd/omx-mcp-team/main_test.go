@@ -187,7 +187,7 @@ func running(pid int) bool {
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
+	testenv.RunScripts(t, testscript.Params{Setup: func(env *testscript.Env) error {
 		r := newRig(env.T().(testing.TB), "")
 		env.Vars, env.Cd = append(append(env.Vars, r.Vars...), "BIN="+binDir), r.Project
 		return nil

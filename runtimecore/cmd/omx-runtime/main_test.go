@@ -25,8 +25,7 @@ func TestMain(m *testing.M) { testenv.Main(m, &binDir, ".") }
 func TestScripts(t *testing.T) {
 	testenv.Require(t, "git")
 	vars := testenv.New(t, binDir).Vars
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+	testenv.RunScripts(t, testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(append(env.Vars, vars...), "CR=\r")
 			return nil

@@ -23,8 +23,7 @@ func TestMain(m *testing.M) {
 
 func TestManual(t *testing.T) {
 	t.Parallel()
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+	testenv.RunScripts(t, testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", binDir+":/usr/bin:/bin")
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
