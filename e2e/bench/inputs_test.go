@@ -57,7 +57,7 @@ func writeTestLog(_ *testing.B, env *testenv.Env, lines int) {
 func setUpCodex(b *testing.B, env *testenv.Env, entries int) {
 	env.Link("codex", "tmux", "rg", "ast-grep")
 	env.Write(filepath.Join(env.CodexHome, "config.toml"), repeat(entries, "\n", func(i int) string {
-		return fmt.Sprintf("[projects.\"/work/project-%d\"]\ntrust_level = \"trusted\"\n", i)
+		return fmt.Sprintf("[projects.\"/home/you/project-%d\"]\ntrust_level = \"trusted\"\n", i)
 	}))
 	writeMemory(b, env, entries)
 	event := fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":`, env.Project)
