@@ -38,12 +38,13 @@ func (n *Navigator) everywhere(ctx context.Context, t Target, ask func(*lsp.Serv
 		if places.Locations, err = ask(server); err != nil {
 			return err
 		}
-		a := audit{n, server, make(map[lsp.Location]bool, len(places.Locations)), nil}
-		for _, l := range places.Locations {
-			a.seen[lsp.Location{Path: l.Path, Position: l.Position}] = true
-		}
+		a := audit{Navigator: n, server: server}
 		var missed string
 		if server.Spec.SkipsConditional {
+			a.seen = make(map[lsp.Location]bool, len(places.Locations))
+			for _, l := range places.Locations {
+				a.seen[lsp.Location{Path: l.Path, Position: l.Position}] = true
+			}
 			err = a.check(ctx, t, (*source.File).Conditional)
 			missed = a.doubt()
 		} else {
