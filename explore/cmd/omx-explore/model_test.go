@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -147,15 +146,9 @@ func TestTheDeadlineEndsAllThatCodexStarted(t *testing.T) {
 	testenv.Want(t, env.Run("omx-explore", "Login"), "no answer within")
 	testenv.Want(t, env.Read(filepath.Join(env.Home, "nested")), "cannot be started from inside explore")
 	pid, err := strconv.Atoi(strings.TrimSpace(env.Read(filepath.Join(env.Home, "pid"))))
-	for deadline := time.Now().Add(10 * time.Second); err != nil || isRunning(pid); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); err != nil || testenv.IsRunning(pid); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("process %d lives on (%v)", pid, err)
 		}
 	}
-}
-
-// isRunning does not count a process that has ended and waits to be reaped.
-func isRunning(pid int) bool {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return syscall.Kill(pid, 0) == nil && !strings.Contains(string(stat), ") Z ")
 }

@@ -130,5 +130,5 @@ func TestNotifiedIsNotDelivered(t *testing.T) {
 
 	pid := r.pane("worker-1").PID
 	r.team("cleanup", r.id, "--grace-ms", "100")
-	r.until("ended the worker that ignores a hang-up", func() bool { return !running(pid) })
+	r.until("ended the worker that ignores a hang-up", func() bool { return !testenv.IsRunning(pid) })
 }

@@ -138,7 +138,7 @@ func TestCleanupClosesOnlyItsOwnPanes(t *testing.T) {
 	r.untilIdle()
 	supervisor := r.pane("supervisor").PID
 	r.Run("tmux", "kill-server")
-	r.until("ended", func() bool { return !running(supervisor) })
+	r.until("ended", func() bool { return !testenv.IsRunning(supervisor) })
 	r.until("had a new server", func() bool {
 		return r.Command("tmux", "new-session", "-d", "-s", r.job().Session(), "cat").Run() == nil
 	})

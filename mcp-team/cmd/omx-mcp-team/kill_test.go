@@ -122,7 +122,7 @@ func TestACheckEndsWithItsSupervisor(t *testing.T) {
 		pid := decode[int](t, r.Read(path))
 		os.Remove(path)
 		end()
-		r.until("ended the check", func() bool { return !running(pid) })
+		r.until("ended the check", func() bool { return !testenv.IsRunning(pid) })
 	}
 	if runtime.GOOS == "linux" {
 		outlive(func() { r.kill("supervisor") })

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"strings"
@@ -178,11 +177,6 @@ func decode[T any](t testing.TB, text string) (value T) {
 		t.Fatalf("%v: %s", err, text)
 	}
 	return value
-}
-
-func running(pid int) bool {
-	state, _ := exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(pid)).Output()
-	return len(state) > 0 && state[0] != 'Z'
 }
 
 func TestScripts(t *testing.T) {

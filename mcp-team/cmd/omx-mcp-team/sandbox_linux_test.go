@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"omx/mcp-team/internal/agent"
+	"omx/shared/testenv"
 )
 
 func TestCleanupEndsTheSandboxesThatItsWorkersLeft(t *testing.T) {
@@ -31,8 +32,8 @@ func TestCleanupEndsTheSandboxesThatItsWorkersLeft(t *testing.T) {
 	anothers := leave(j.Path+"2/outbox/worker-1", sandbox)
 
 	r.team("cleanup", r.id, "--grace-ms", "0")
-	r.until("ended the sandbox", func() bool { return !running(stray) })
-	if !running(detached) || !running(anothers) {
+	r.until("ended the sandbox", func() bool { return !testenv.IsRunning(stray) })
+	if !testenv.IsRunning(detached) || !testenv.IsRunning(anothers) {
 		t.Error("cleanup ended a program outside a sandbox, or another team's")
 	}
 }

@@ -131,11 +131,7 @@ func (s *session) sleeperPID() int {
 
 func (s *session) awaitDeath(pid int) {
 	s.t.Helper()
-	s.await("the sleeper's end", func() bool {
-		// In a container nothing may collect an orphan, which then stays a zombie.
-		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-		return syscall.Kill(pid, 0) != nil || bytes.Contains(stat, []byte(") Z "))
-	})
+	s.await("the sleeper's end", func() bool { return !testenv.IsRunning(pid) })
 }
 
 func TestSignalEndsTheCommandAndTheDigestStillComes(t *testing.T) {
