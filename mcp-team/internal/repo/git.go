@@ -21,7 +21,7 @@ func (c checkout) git(args ...string) (string, error) { return c.run("", nil, ar
 
 // run is never cancelled: a killed git would leave its lock files behind.
 func (c checkout) run(input string, env, args []string) (string, error) {
-	output, err := git.Call{Dir: c.dir, GitDir: c.gitDir, Input: input, Env: env}.Run(context.Background(), args...)
+	output, err := git.Call{Dir: c.dir, GitDir: c.gitDir, Input: input, Env: env, TrustConfig: true}.Run(context.Background(), args...)
 	return strings.TrimSuffix(output, "\n"), err
 }
 
