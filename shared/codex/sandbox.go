@@ -73,7 +73,7 @@ func (c Caller) Sandbox() (Sandbox, error) {
 	s := Sandbox{caller: c}
 	if c.SandboxState == nil {
 		if c.SandboxMode == "workspace-write" {
-			s.grants = []grant{{path: realPath(cmp.Or(c.Dir, ".")), access: mayWrite}}
+			s.grants = []grant{{path: project.RealPrefix(cmp.Or(c.Dir, ".")), access: mayWrite}}
 		}
 		s.grants = append(s.grants, grant{access: mayRead})
 		return s, nil
@@ -94,11 +94,13 @@ func (c Caller) Sandbox() (Sandbox, error) {
 }
 
 func (e sandboxEntry) grant(cwd string) (g grant, known bool) {
-	switch g.access = denied; e.Access {
+	switch e.Access {
 	case "read":
 		g.access = mayRead
 	case "write":
 		g.access = mayWrite
+	default:
+		g.access = denied
 	}
 	switch cmp.Or(e.Path.Special.Kind, e.Path.Type) {
 	case "root":
@@ -118,13 +120,14 @@ func (e sandboxEntry) grant(cwd string) (g grant, known bool) {
 	if !filepath.IsAbs(g.path) {
 		return g, false
 	}
-	g.path = realPath(g.path)
+	g.path = project.RealPrefix(g.path)
 	return g, true
 }
 
 // Restricted reports whether Wrap puts a command under a sandbox.
 func (s Sandbox) Restricted() bool {
-	return s.caller.Sandboxed || s.state.Profile.Type == "managed" && string(s.state.Profile.Network) == `"restricted"`
+	lacksNetwork := s.state.Profile.Type == "managed" && string(s.state.Profile.Network) == `"restricted"`
+	return s.caller.Sandboxed || lacksNetwork
 }
 
 // Wrap returns the command that runs argv under the sandbox, in the folder dir.
@@ -178,7 +181,7 @@ func (s Sandbox) CanWrite(path string) bool {
 	if !s.limitsFiles() {
 		return true
 	}
-	path = realPath(path)
+	path = project.RealPrefix(path)
 	g := s.grantFor(path)
 	return g.access == mayWrite && !IsProtected(strings.TrimPrefix(path, g.path))
 }
@@ -196,7 +199,7 @@ func (s Sandbox) CanRead(realPath string) bool {
 // CanReadAll reports whether the caller could read all that is below a real path.
 func (s Sandbox) CanReadAll(dir string) bool {
 	hidesPart := func(g grant) bool { return g.access == denied && (g.glob || project.Contains(dir, g.path)) }
-	return !s.limitsFiles() || s.CanRead(dir) && !slices.ContainsFunc(s.grants, hidesPart)
+	return !s.limitsFiles() || (s.CanRead(dir) && !slices.ContainsFunc(s.grants, hidesPart))
 }
 
 // IsProtected reports whether path leads through a folder whose content can make
@@ -244,15 +247,3 @@ func matchesBelow(glob, names []string) bool {
 }
 
 func segments(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }
-
-// realPath resolves the links in as much of path as exists.
-func realPath(path string) string {
-	if resolved, err := project.RealPath(path); err == nil {
-		return resolved
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(realPath(parent), filepath.Base(path))
-}

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"omx/shared/codex"
 	"omx/shared/testenv"
 )
 
@@ -39,11 +41,9 @@ base_url = %q
 // between the flags and the prompt.
 func Exec(env *testenv.Env, mode Mode, args ...string) *exec.Cmd {
 	// The sandbox's /tmp is left out because the test's own home lies below it.
-	flags := []string{
-		"exec", "-m", string(mode), "-s", "workspace-write",
-		"-c", "sandbox_workspace_write.exclude_slash_tmp=true",
-	}
-	return env.Command("codex", append(append(flags, args...), "Go ahead.")...)
+	noTmp := codex.OverrideFlags("sandbox_workspace_write.exclude_slash_tmp=true")
+	flags := []string{"exec", "-m", string(mode), "-s", "workspace-write"}
+	return env.Command("codex", slices.Concat(flags, noTmp, args, []string{"Go ahead."})...)
 }
 
 // Run is Exec for a turn that has to succeed. It returns what Codex printed.

@@ -23,6 +23,18 @@ func RealPath(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
+// RealPrefix is RealPath for an absolute path that need not exist: it resolves as much as does.
+func RealPrefix(path string) string {
+	if resolved, err := RealPath(path); err == nil {
+		return resolved
+	}
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	return filepath.Join(RealPrefix(parent), filepath.Base(path))
+}
+
 // Contains reports whether path is dir or lies below it. It compares text.
 func Contains(dir, path string) bool {
 	relative, err := filepath.Rel(dir, path)

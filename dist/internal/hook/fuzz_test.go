@@ -45,8 +45,8 @@ func FuzzPreToolUse(f *testing.F) {
 		var e event
 		var r reply
 		testenv.Must(t, err, json.Unmarshal([]byte(payload), &e), json.Unmarshal(out.Bytes(), &r))
-		if !strings.HasSuffix(r.Output.Input.Command, " -- "+strings.Trim(e.Input.Command, " \t\n")) {
-			t.Errorf("%q became %q", e.Input.Command, r.Output.Input.Command)
+		if !strings.HasSuffix(r.Output.Rewrite.Command, " -- "+strings.Trim(e.Input.Command, " \t\n")) {
+			t.Errorf("%q became %q", e.Input.Command, r.Output.Rewrite.Command)
 		}
 	})
 }

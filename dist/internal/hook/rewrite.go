@@ -21,6 +21,7 @@ import (
 	"omx/shared/project"
 	"omx/shared/rules"
 	"omx/shared/shell"
+	"omx/shared/userconfig"
 )
 
 const (
@@ -29,6 +30,17 @@ const (
 	maxCommand     = 8 << 10
 	rulesDeadline  = 5 * time.Second
 )
+
+func rewriteHook() Hook {
+	return Hook{
+		Name: "pre-tool-use", Event: "PreToolUse", Matcher: "^" + shellTool + "$",
+		Purpose: "puts sparkshell in front of tests, builds and linters",
+		// On Windows the commands are PowerShell, which we do not parse.
+		serves: func(p product.Product) bool { return p.Name == wrapperProduct && runtime.GOOS != "windows" },
+		isOn:   func(on userconfig.Automatic) bool { return on.Digests },
+		answer: rewrite,
+	}
+}
 
 // rewrite puts sparkshell in front of a known runner, if that changes nothing but the output.
 func rewrite(ctx context.Context, e event) (reply, error) {
@@ -61,7 +73,7 @@ func rewrite(ctx context.Context, e event) (reply, error) {
 		return reply{}, err
 	}
 	// Codex ignores a rewrite without "allow", and still applies its approvals and sandbox.
-	return reply{Output: output{Decision: "allow", Input: input{rewritten}}}, nil
+	return reply{Output: codex.HookOutput{Permission: "allow", Rewrite: codex.ShellRewrite{Command: rewritten}}}, nil
 }
 
 // isRuled reports whether a rule covers any of the commands. Codex sees only the rewritten

@@ -74,7 +74,7 @@ func turnSandbox(rollout string) (codex.Sandbox, error) {
 		Dir     string         `json:"cwd"`
 		Profile jsontext.Value `json:"permission_profile"`
 	}
-	if err := json.UnmarshalDecode(jsontext.NewDecoder(io.NewSectionReader(file, offset, maxEvent)), &turn); err != nil {
+	if err := json.UnmarshalDecode(jsontext.NewDecoder(io.NewSectionReader(file, offset, lookBack)), &turn); err != nil {
 		return codex.Sandbox{}, err
 	}
 	caller, err := codex.CallerFromMeta(fmt.Appendf(nil, `{"codex/sandbox-state":{"permissionProfile":%s}}`, turn.Profile))

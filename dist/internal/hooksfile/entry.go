@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
 
 	"omx/dist/internal/hook"
 	"omx/shared/proc"
@@ -14,8 +17,11 @@ import (
 	"omx/shared/shell"
 )
 
-// codexTimeout applies to a hook that sets none.
-const codexTimeout = 600
+const (
+	defaultTimeout = 10 * time.Second
+	// codexTimeout is the seconds that Codex gives a handler that sets none.
+	codexTimeout = 600
+)
 
 type group struct {
 	Matcher string    `json:"matcher,omitzero"`
@@ -25,6 +31,7 @@ type group struct {
 type handler struct {
 	Type          string `json:"type"`
 	Command       string `json:"command"`
+	Windows       string `json:"commandWindows,omitzero"`
 	Timeout       int    `json:"timeout,omitzero"`
 	Async         bool   `json:"async,omitzero"`
 	StatusMessage string `json:"statusMessage,omitzero"`
@@ -43,15 +50,49 @@ type Entry struct {
 	node         *node
 }
 
-func commandFor(h hook.Hook, path string) string {
-	return proc.Quote(filepath.ToSlash(path)) + " hook " + h.Name
+// handlerFor returns the handler that runs the hook with the omx at path.
+func handlerFor(h hook.Hook, path string) handler {
+	path = filepath.ToSlash(path)
+	quoted := proc.Quote(path)
+	ours := handler{
+		Type:          "command",
+		Command:       quoted + " hook " + h.Name,
+		Timeout:       int(cmp.Or(h.Timeout, defaultTimeout).Seconds()),
+		Async:         h.Async,
+		StatusMessage: h.Status,
+	}
+	if quoted != path {
+		// PowerShell takes a quoted first word for a string, unless "&" comes before it.
+		ours.Windows = "& '" + strings.ReplaceAll(path, "'", "''") + "' hook " + h.Name
+	}
+	return ours
+}
+
+// command returns what Codex runs on this system.
+func (h handler) command() string {
+	if runtime.GOOS == "windows" {
+		return cmp.Or(h.Windows, h.Command)
+	}
+	return h.Command
+}
+
+// snakeCase spells an event as Codex's keys do: PreToolUse becomes pre_tool_use.
+func snakeCase(event string) string {
+	var name strings.Builder
+	for i, letter := range event {
+		if i > 0 && unicode.IsUpper(letter) {
+			name.WriteByte('_')
+		}
+		name.WriteRune(unicode.ToLower(letter))
+	}
+	return name.String()
 }
 
 // Find returns the first entry that runs the hook, whichever omx it names.
 func (f *File) Find(h hook.Hook) (Entry, bool) {
 	for i, g := range f.groups(h) {
 		for j, n := range g.member("hooks").items() {
-			e := Entry{event: strings.ReplaceAll(h.Name, "-", "_"), group: i, index: j, matcher: f.textOf(g.member("matcher")), node: n}
+			e := Entry{event: snakeCase(h.Event), group: i, index: j, matcher: f.textOf(g.member("matcher")), node: n}
 			argv, err := shell.Simple(f.textOf(n.member("command")))
 			if err == nil && strings.HasPrefix(rules.Program(argv[0]), "omx") && slices.Equal(argv[1:], []string{"hook", h.Name}) {
 				e.Program = argv[0]
@@ -86,6 +127,6 @@ func (e Entry) Hash() string {
 		Event   string          `json:"event_name"`
 		Hooks   []sortedHandler `json:"hooks"`
 		Matcher string          `json:"matcher,omitzero"`
-	}{e.event, []sortedHandler{{h.ContextLimit, h.Async, h.Command, h.StatusMessage, cmp.Or(h.Timeout, codexTimeout), h.Type}}, e.matcher}
+	}{e.event, []sortedHandler{{h.ContextLimit, h.Async, h.command(), h.StatusMessage, cmp.Or(h.Timeout, codexTimeout), h.Type}}, e.matcher}
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(encode(definition))))
 }

@@ -13,12 +13,8 @@ import (
 	"omx/shared/jsondoc"
 )
 
-const (
-	timeoutSeconds = 10
-
-	// placeholder is the matcher of an empty group that stands where ours was.
-	placeholder = "omx-go: keeps later hooks in place"
-)
+// placeholder is the matcher of an empty group that stands where ours was.
+const placeholder = "omx-go: keeps later hooks in place"
 
 // BOMFix is the remedy for a file that starts with a byte order mark.
 const BOMFix = "save it as UTF-8 without a BOM"
@@ -67,18 +63,17 @@ func (f *File) HasBOM() bool { return strings.HasPrefix(f.text, lines.BOM) }
 
 // Install makes the hook run the omx at path. An entry that exists keeps its other settings.
 func (f *File) Install(h hook.Hook, path string, emptied Emptied) (codexconfig.Outcome, error) {
-	command := commandFor(h, path)
+	wanted := handlerFor(h, path)
 	if entry, found := f.Find(h); found {
 		if entry.Invalid != nil {
 			return "", entry.Invalid
 		}
-		if entry.handler.Command == command {
+		if entry.handler.Command == wanted.Command && entry.handler.Windows == wanted.Windows {
 			return codexconfig.Unchanged, nil
 		}
-		old := entry.node.member("command")
-		return codexconfig.Updated, f.splice(old.start, old.end, encode(command))
+		return codexconfig.Updated, f.setCommands(h, wanted)
 	}
-	ours := encode(group{h.Matcher, []handler{{Type: "command", Command: command, Timeout: timeoutSeconds}}})
+	ours := encode(group{h.Matcher, []handler{wanted}})
 	for _, other := range f.groups(h) {
 		if f.isPlaceholder(other) {
 			return codexconfig.Added, f.splice(other.start, other.end, f.layOut(ours, f.indentAt(other.start)))
@@ -101,6 +96,25 @@ func (f *File) Install(h hook.Hook, path string, emptied Emptied) (codexconfig.O
 		emptied[container.path()] = f.text[container.start:container.end]
 	}
 	return codexconfig.Added, f.appendTo(container, name, value)
+}
+
+// setCommands gives the hook's entry the commands of wanted.
+func (f *File) setCommands(h hook.Hook, wanted handler) error {
+	entry, _ := f.Find(h)
+	old := entry.node.member("command")
+	if err := f.splice(old.start, old.end, encode(wanted.Command)); err != nil {
+		return err
+	}
+	entry, _ = f.Find(h)
+	switch old := entry.node.member("commandWindows"); {
+	case old != nil && wanted.Windows != "":
+		return f.splice(old.start, old.end, encode(wanted.Windows))
+	case old != nil:
+		return f.cut(old)
+	case wanted.Windows != "":
+		return f.appendTo(entry.node, "commandWindows", encode(wanted.Windows))
+	}
+	return nil
 }
 
 // Remove takes the hook out. It reports whether that moved a hook of the user's,

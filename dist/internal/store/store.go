@@ -18,6 +18,7 @@ import (
 	"omx/dist/internal/release"
 	"omx/shared/codex"
 	"omx/shared/safefile"
+	"omx/shared/userdir"
 	"omx/shared/version"
 )
 
@@ -49,11 +50,11 @@ type record struct {
 func Cached(binary string) (Slot, error) {
 	root := strings.TrimSpace(os.Getenv(cacheVar))
 	if root == "" {
-		dir, err := os.UserCacheDir()
+		var err error
+		root, err = userdir.Cache("native")
 		if err != nil {
-			return Slot{}, fmt.Errorf("there is no cache folder (%w): set %s", err, cacheVar)
+			return Slot{}, fmt.Errorf("%w; set %s", err, cacheVar)
 		}
-		root = filepath.Join(dir, "omx-go", "native")
 	}
 	if !filepath.IsAbs(root) {
 		// It would let the current folder choose what omx runs.
