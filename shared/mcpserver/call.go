@@ -6,6 +6,7 @@ import (
 	"omx/shared/codex"
 	"omx/shared/fault"
 	"omx/shared/jsondoc"
+	"omx/shared/proc"
 	"omx/shared/project"
 )
 
@@ -17,11 +18,37 @@ type Call struct {
 	Caller      codex.Caller
 	Arguments   *jsondoc.Object // as sent
 	CommandLine bool
+	// Plain is set if a result that is a Printer will be printed, and not sent as
+	// JSON. A tool that fits a list to a budget needs to know.
+	Plain bool
 	// Progress tells a waiting caller how far the work is. It does nothing
 	// if nobody listens.
 	Progress func(message string)
 
+	server *Server
 	effect Effect
+}
+
+// Spell names another tool of this server as this caller would call it: by its
+// command as the user types it, or over MCP by its name.
+func (c *Call) Spell(toolName string) string {
+	if !c.CommandLine {
+		return toolName
+	}
+	for _, tool := range c.server.Tools {
+		if tool.Name == toolName {
+			return proc.Invocation() + " " + tool.Command
+		}
+	}
+	return toolName
+}
+
+// SpellParam names a parameter as this caller would give it: "--dry-run" or "dryRun".
+func (c *Call) SpellParam(name string) string {
+	if c.CommandLine {
+		return "--" + flagName(name)
+	}
+	return name
 }
 
 // Dir returns the real path of the folder that the call is about.

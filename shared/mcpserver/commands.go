@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -14,17 +13,9 @@ import (
 
 	"omx/shared/cliapp"
 	"omx/shared/codex"
+	"omx/shared/proc"
 	"omx/shared/safefile"
 )
-
-// Printer is a result that has a form for people, which a terminal gets in
-// place of JSON.
-type Printer interface {
-	Print(w io.Writer) error
-}
-
-// Text is a result that the command line prints as it is, never as JSON.
-type Text string
 
 // Main serves stdio if there are no arguments, and otherwise runs one command.
 // It returns the exit code.
@@ -47,21 +38,22 @@ func (s *Server) Main(args []string) int {
 		app.Commands = slices.Clone(s.Commands)
 		for i := range s.Tools {
 			tool := &s.Tools[i]
-			app.Commands = tool.addCommand(app.Commands, strings.Fields(tool.Command))
+			app.Commands = s.addCommand(app.Commands, tool, strings.Fields(tool.Command))
 		}
 	}
 	return cliapp.Run(app, cliapp.FlagsFirst(app, args))
 }
 
 // addCommand puts the tool among commands under its words, making groups as needed.
-func (t *Tool) addCommand(commands []*cli.Command, words []string) []*cli.Command {
+func (s *Server) addCommand(commands []*cli.Command, t *Tool, words []string) []*cli.Command {
 	switch len(words) {
 	case 0:
 		return commands
 	case 1:
 		params := t.params()
 		command := &cli.Command{
-			Name: words[0], Usage: t.Description, ArgsUsage: argsUsage(params), Flags: flagsOf(params), Action: t.runCommand,
+			Name: words[0], Usage: t.Description, ArgsUsage: argsUsage(params), Flags: flagsOf(params),
+			Action: func(c *cli.Context) error { return s.runCommand(c, t) },
 		}
 		if t.Name == "" || t.Name == command.Name {
 			return append(commands, command)
@@ -75,44 +67,73 @@ func (t *Tool) addCommand(commands []*cli.Command, words []string) []*cli.Comman
 	if i < 0 {
 		i, commands = len(commands), append(commands, &cli.Command{Name: words[0]})
 	}
-	commands[i].Subcommands = t.addCommand(commands[i].Subcommands, words[1:])
+	commands[i].Subcommands = s.addCommand(commands[i].Subcommands, t, words[1:])
 	return commands
 }
 
-func (t *Tool) runCommand(c *cli.Context) error {
-	call := &Call{Caller: codex.Caller{SessionID: codex.SessionID()}, CommandLine: true, effect: t.Effect}
+func (s *Server) runCommand(c *cli.Context, t *Tool) error {
+	wantsJSON := c.Bool("json")
+	atTerminal := !wantsJSON && term.IsTerminal(int(os.Stdout.Fd()))
+	forCodex := !wantsJSON && t.PlainForCodex && codex.IsCaller()
+	call := &Call{
+		Caller: codex.Caller{SessionID: codex.SessionID()}, CommandLine: true, Plain: atTerminal || forCodex,
+		server: s, effect: t.Effect,
+	}
 	var endProgress func()
 	call.Progress, endProgress = progressLine(os.Stderr)
 
 	var result any
 	var err error
-	if call.Arguments, err = argumentsOf(c, t.params()); err == nil {
-		result, err = t.invoke(c.Context, call)
+	call.Arguments, err = argumentsOf(c, t.params())
+	if err == nil {
+		result, err = t.invoke(c.Context, whileRead(os.Stdout), call)
 	}
 	endProgress()
 	if t.Effect != Reads && t.Name != "" && safefile.IsUnwritable(err) && codex.IsCaller() {
 		err = fmt.Errorf("%w; the sandbox does not allow this write, so call the MCP tool %s, "+
 			"or start Codex with --add-dir for the project's root", err, t.Name)
 	}
+	if err == nil {
+		err = printResult(result, call.Plain, atTerminal)
+	}
+	if err != nil {
+		printError(err, atTerminal)
+		return cli.Exit("", 1)
+	}
+	if verdict, ok := result.(Verdict); ok && verdict.Failed() {
+		return cli.Exit("", 1)
+	}
+	return nil
+}
 
-	if text, ok := result.(Text); ok && err == nil {
+func printResult(result any, plain, atTerminal bool) error {
+	if text, ok := result.(Text); ok {
 		_, err := fmt.Print(text)
 		return err
 	}
-	forPerson := !c.Bool("json") && term.IsTerminal(int(os.Stdout.Fd()))
-	if printer, ok := result.(Printer); ok && err == nil && forPerson {
+	if printer, ok := result.(Printer); ok && plain {
 		return printer.Print(os.Stdout)
 	}
-	text, failed := encodeReply(result, err)
-	if forPerson {
-		_ = (*jsontext.Value)(&text).Indent(jsontext.WithIndent("  ")) // text is valid JSON
+	text, err := encodeResult(result)
+	if err != nil {
+		return err
 	}
-	if failed {
-		fmt.Fprintf(os.Stderr, "%s\n", text)
-		return cli.Exit("", 1)
+	if atTerminal {
+		_ = (*jsontext.Value)(&text).Indent(jsontext.WithIndent("  ")) // text is valid JSON
 	}
 	_, err = fmt.Printf("%s\n", text)
 	return err
+}
+
+func printError(err error, atTerminal bool) {
+	if !atTerminal {
+		fmt.Fprintf(os.Stderr, "%s\n", encodeError(err))
+		return
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", proc.Invocation(), err)
+	if hint := hintOf(err); hint != "" {
+		fmt.Fprintln(os.Stderr, hint)
+	}
 }
 
 // progressLine shows messages on one line of a terminal, and nowhere else.

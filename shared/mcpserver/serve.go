@@ -67,9 +67,10 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 			return result, err
 		}
 	})
+	listening := whileRead(out)
 	for i := range s.Tools {
 		if tool := &s.Tools[i]; tool.Name != "" {
-			server.AddTool(&mcp.Tool{Name: tool.Name, InputSchema: map[string]any{"type": "object"}}, tool.serve)
+			server.AddTool(&mcp.Tool{Name: tool.Name, InputSchema: map[string]any{"type": "object"}}, s.handler(listening, tool))
 		}
 	}
 	return server.Run(ctx, newConnection(in, out, s.accessOf))
@@ -108,18 +109,35 @@ func (s *Server) accessOf(toolName string) access {
 	}
 }
 
-func (t *Tool) serve(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	var result any
-	call, err := t.callFrom(ctx, request)
-	if err == nil {
-		result, err = t.invoke(ctx, call)
+func (s *Server) handler(listening context.Context, t *Tool) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		var result any
+		var text []byte
+		call, err := s.callFrom(ctx, t, request)
+		if err == nil {
+			result, err = t.invoke(ctx, listening, call)
+		}
+		if err == nil {
+			text, err = render(result, call.Plain)
+		}
+		if err != nil {
+			text = encodeError(err)
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, IsError: err != nil}, nil
 	}
-	text, failed := encodeReply(result, err)
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, IsError: failed}, nil
 }
 
-func (t *Tool) callFrom(ctx context.Context, request *mcp.CallToolRequest) (*Call, error) {
-	call := &Call{Arguments: new(jsondoc.Object), Progress: func(string) {}, effect: t.Effect}
+// isFromCodex goes by the client's name, or by the session that only Codex puts in a call.
+func isFromCodex(request *mcp.CallToolRequest, caller codex.Caller) bool {
+	const codexClient = "codex-mcp-client"
+	if hello := request.Session.InitializeParams(); hello != nil && hello.ClientInfo != nil && hello.ClientInfo.Name == codexClient {
+		return true
+	}
+	return caller.SessionID != ""
+}
+
+func (s *Server) callFrom(ctx context.Context, t *Tool, request *mcp.CallToolRequest) (*Call, error) {
+	call := &Call{Arguments: new(jsondoc.Object), Progress: func(string) {}, server: s, effect: t.Effect}
 	if raw := request.Params.Arguments; len(raw) > 0 && string(raw) != "null" {
 		if err := call.Arguments.UnmarshalJSON(raw); err != nil {
 			return nil, fault.New(fault.InvalidInput, "reading the arguments: %w", err)
@@ -132,6 +150,7 @@ func (t *Tool) callFrom(ctx context.Context, request *mcp.CallToolRequest) (*Cal
 	if err != nil {
 		return nil, fault.New(fault.InvalidInput, "%w", err)
 	}
+	call.Plain = t.PlainForCodex && isFromCodex(request, call.Caller)
 	if token := request.Params.GetProgressToken(); token != nil {
 		var steps atomic.Int64
 		call.Progress = func(message string) {

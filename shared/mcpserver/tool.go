@@ -4,14 +4,11 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"reflect"
 
 	"github.com/urfave/cli/v2"
 
 	"omx/shared/fault"
-	"omx/shared/jsondoc"
 )
 
 // Server describes a product.
@@ -49,6 +46,8 @@ type Spec struct {
 	OpenInput   bool // undeclared arguments are no mistake; see Call.Arguments
 	Unordered   bool // may wait long, so it neither waits for nor holds up other calls
 	NoProject   bool // does not list workingDirectory among its parameters
+	// PlainForCodex sends Codex the result's Printer form, which otherwise only a terminal gets.
+	PlainForCodex bool
 }
 
 // Tool is a declared tool with its handler.
@@ -65,8 +64,8 @@ type Tool struct {
 // A field is a string, boolean, number, slice, struct or jsondoc.Object, or a
 // pointer to one. The tag unlisted:"true" accepts a parameter without spending
 // tokens on it, short:"o" gives its flag a second name, and plain:"true" lets an
-// optional one be given without its flag. The result is sent as compact JSON, and
-// an error with its fault.Code.
+// optional one be given without its flag. The result is sent as compact JSON unless
+// it is a Printer or Text, and an error with its fault.Code.
 func NewTool[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out, error)) Tool {
 	tool := Tool{Spec: spec, input: reflect.TypeFor[In]()}
 	tool.run = func(ctx context.Context, call *Call) (any, error) {
@@ -79,38 +78,18 @@ func NewTool[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Ou
 	return tool
 }
 
-// Hinter is an error that also has a command to suggest.
-type Hinter interface {
-	error
-	Hint() string
-}
-
-// invoke runs the tool, and turns a panic into an error.
-func (t *Tool) invoke(ctx context.Context, call *Call) (result any, err error) {
+// invoke runs the tool, and turns a panic into an error. Once listening has ended
+// nobody can read the reply, so the tool is cancelled, unless it stores our own data.
+func (t *Tool) invoke(ctx, listening context.Context, call *Call) (result any, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if t.Effect != Writes {
+		defer context.AfterFunc(listening, cancel)()
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fault.New("internal_error", "a bug stopped this call, and other calls still work: %v", cause)
 		}
 	}()
 	return t.run(ctx, call)
-}
-
-// encodeReply returns the JSON for what a tool returned, and whether it is an error.
-func encodeReply(result any, err error) (text []byte, failed bool) {
-	if err == nil {
-		if text, err = jsondoc.Marshal(result); err == nil {
-			return text, false
-		}
-		err = fmt.Errorf("encoding the result: %w", err)
-	}
-	failure := struct {
-		Error string     `json:"error"`
-		Code  fault.Code `json:"code"`
-		Hint  string     `json:"hint,omitempty"`
-	}{Error: err.Error(), Code: fault.CodeOf(err)}
-	if hinter, ok := errors.AsType[Hinter](err); ok {
-		failure.Hint = hinter.Hint()
-	}
-	text, _ = jsondoc.Marshal(failure) // strings always encode
-	return text, true
 }
