@@ -17,9 +17,9 @@ import (
 	"omx/explore/internal/search"
 	"omx/shared/codex"
 	"omx/shared/fault"
+	"omx/shared/files"
 	"omx/shared/model"
 	"omx/shared/redact"
-	"omx/shared/walk"
 )
 
 // MaxQuestion is the size of the longest question, in bytes.
@@ -70,7 +70,7 @@ func Ask(ctx context.Context, request Request) (Result, error) {
 }
 
 func (r Request) explore(ctx context.Context, notice string) (answer.Answer, error) {
-	tree, err := walk.Files(ctx, r.Guard.Dir, func(path string) bool { return r.Sandbox.CanRead(filepath.Join(r.Guard.Dir, path)) })
+	tree, err := files.List(ctx, r.Guard.Dir, func(path string) bool { return r.Sandbox.CanRead(filepath.Join(r.Guard.Dir, path)) })
 	if err != nil {
 		return answer.Answer{}, err
 	}

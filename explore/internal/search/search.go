@@ -10,7 +10,7 @@ import (
 	"context"
 	"slices"
 
-	"omx/shared/walk"
+	"omx/shared/files"
 )
 
 const (
@@ -60,7 +60,7 @@ type candidate struct {
 }
 
 // Run ranks the files of a tree.
-func Run(ctx context.Context, tree walk.Tree, question string) (Result, error) {
+func Run(ctx context.Context, tree files.Tree, question string) (Result, error) {
 	s := &searcher{query: parseQuery(question), root: tree.Root}
 	ranked, unread, err := s.rank(ctx, tree)
 	if err != nil {
@@ -94,7 +94,7 @@ type searcher struct {
 	weights []float64 // by term: its IDF, scaled so that all add up to 1
 }
 
-func (s *searcher) rank(ctx context.Context, tree walk.Tree) (ranked []*candidate, unread []string, err error) {
+func (s *searcher) rank(ctx context.Context, tree files.Tree) (ranked []*candidate, unread []string, err error) {
 	all, unread, err := s.survey(ctx, tree)
 	if err != nil {
 		return nil, nil, err

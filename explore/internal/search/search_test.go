@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"omx/shared/walk"
+	"omx/shared/files"
 )
 
 func rankIn(t testing.TB, dir, question string) Result {
-	tree, err := walk.Files(t.Context(), dir, nil)
+	tree, err := files.List(t.Context(), dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"omx/shared/files"
 	"omx/shared/outline"
-	"omx/shared/walk"
 )
 
 // maxLineHits bounds the occurrences that are kept of one file. Only data has more.
@@ -37,11 +37,11 @@ type lineHit struct {
 
 // study is the second pass. It drops a file that can no longer be read.
 func (s *searcher) study(ctx context.Context, shortlist []*candidate) ([]*candidate, error) {
-	tree := walk.Tree{Root: s.root}
+	tree := files.Tree{Root: s.root}
 	for _, c := range shortlist {
 		tree.Files = append(tree.Files, c.path)
 	}
-	_, err := tree.Read(ctx, MaxFileSize, func() walk.Visitor {
+	_, err := tree.Read(ctx, MaxFileSize, func() files.Visitor {
 		m := newMatcher(s.query)
 		return func(index int, content []byte) {
 			content = bytes.Clone(bytes.TrimPrefix(content, []byte("\ufeff")))

@@ -7,9 +7,9 @@ import (
 
 	"slices"
 
+	"omx/shared/files"
 	"omx/shared/outline"
 	"omx/shared/terms"
-	"omx/shared/walk"
 )
 
 // field is one kind of text in a file, such as its comments, as BM25 sees it.
@@ -26,9 +26,9 @@ func (f *field) add(hit match, termCount int) {
 }
 
 // survey is the first pass: it counts the terms in every text file.
-func (s *searcher) survey(ctx context.Context, tree walk.Tree) (all []*candidate, unread []string, err error) {
+func (s *searcher) survey(ctx context.Context, tree files.Tree) (all []*candidate, unread []string, err error) {
 	all = make([]*candidate, len(tree.Files))
-	unread, err = tree.Read(ctx, MaxFileSize, func() walk.Visitor {
+	unread, err = tree.Read(ctx, MaxFileSize, func() files.Visitor {
 		m := newMatcher(s.query)
 		return func(index int, content []byte) {
 			c := &candidate{path: tree.Files[index]}
