@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"omx/shared/cmdline"
 	"omx/shared/codex"
 	"omx/shared/fault"
 	"omx/shared/proc"
@@ -25,20 +26,20 @@ const maxChecked = 256
 // Call it when Codex is the caller: codex.IsCaller, or any MCP call. An empty dir
 // is the current folder. Without rule files it starts no process.
 func Check(ctx context.Context, dir string, argv []string) error {
-	var found search
-	found.command(argv, 0)
-	return found.check(ctx, dir)
+	var found cmdline.Reach
+	found.Add(argv)
+	return check(ctx, dir, found)
 }
 
 // CheckScript is Check for each command of a bash script.
 func CheckScript(ctx context.Context, dir, script string) error {
-	var found search
-	found.script(script, 0)
-	return found.check(ctx, dir)
+	var found cmdline.Reach
+	found.AddScript(script)
+	return check(ctx, dir, found)
 }
 
-func (s *search) check(ctx context.Context, dir string) error {
-	for _, command := range s.commands {
+func check(ctx context.Context, dir string, found cmdline.Reach) error {
+	for _, command := range found.Commands {
 		// No allow rule lifts this: it may come from a folder that Codex does not trust.
 		if isForcedRemoval(command) {
 			return refusal("Codex does not run `%s` without approval", spell(command))
@@ -48,16 +49,16 @@ func (s *search) check(ctx context.Context, dir string) error {
 	switch {
 	case err != nil:
 		return uncheckable(err)
-	case s.tooLarge:
-		return uncheckable(fmt.Errorf("the command is nested more than %d deep, or has more than %d words", maxDepth, maxWords))
+	case found.Limit != nil:
+		return uncheckable(found.Limit)
 	case set.Empty():
 		return nil
-	case s.unread != nil:
-		return uncheckable(s.unread)
-	case len(s.commands) > maxChecked:
+	case found.Unread != nil:
+		return uncheckable(found.Unread)
+	case len(found.Commands) > maxChecked:
 		return uncheckable(fmt.Errorf("the script has more than %d different commands", maxChecked))
 	}
-	for _, command := range s.commands {
+	for _, command := range found.Commands {
 		match, err := set.Match(ctx, command)
 		if err != nil {
 			return uncheckable(err)
@@ -82,7 +83,7 @@ func uncheckable(cause error) error {
 
 // isForcedRemoval reports the one command that Codex refuses with no rule.
 func isForcedRemoval(argv []string) bool {
-	if Program(argv[0]) != "rm" {
+	if cmdline.Program(argv[0]) != "rm" {
 		return false
 	}
 	options := argv[1:]
@@ -90,7 +91,7 @@ func isForcedRemoval(argv []string) bool {
 		options = options[:end]
 	}
 	return slices.ContainsFunc(options, func(option string) bool {
-		return option == "--force" || hasShortOption(option, 'f')
+		return option == "--force" || cmdline.HasShortOption(option, 'f')
 	})
 }
 

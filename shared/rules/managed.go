@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/BurntSushi/toml"
+
+	"omx/shared/cmdline"
 )
 
 // managedRule is a rule that an administrator put in requirements.toml, which
@@ -42,7 +44,7 @@ func (r managedRule) match(argv []string) Match {
 		if part.Token != "" {
 			choices = []string{part.Token}
 		}
-		byName := i == 0 && slices.Contains(choices, Program(argv[0]))
+		byName := i == 0 && slices.Contains(choices, cmdline.Program(argv[0]))
 		if !byName && !slices.Contains(choices, argv[i]) {
 			return Match{}
 		}

@@ -46,10 +46,14 @@ func TestForcedRemovalNeedsNoRulesAndNoCodex(t *testing.T) {
 		`bash -o pipefail -ec "sh -c 'A=1 rm -f a'"`, "trap 'rm -f a' EXIT", "eval rm -f a",
 		"omx sparkshell --budget 500 -- rm -f a", "omx-sparkshell --shell='rm -f a'", "omx sparkshell --json --shell 'a; rm -f a'",
 		"rm -f a\nif then",
+		"ls | xargs rm -f", "xargs -n 1 -I {} rm -f {}", "xargs --new-option 1 rm -f", `find . -exec ls {} + -execdir rm -f {} \;`, "fd -x rm -f",
+		"doas rm -f a", "exec rm -f a", "builtin eval rm -f a", "command rm -f a", "nohup rm -f a", "nice -n 5 rm -f a", "setsid rm -f a",
+		"/usr/bin/time -f %e rm -f a", "stdbuf -oL rm -f a", "timeout -s KILL 5 rm -f a", "flock lock rm -f a", "watch -n 1 rm -f a",
+		"zsh -lc 'rm -f a'", "uv run rm -f a", "mise exec go@1 -- rm -f a", "npx -c 'rm -f a'",
 	} {
 		wantRefusal(t, script, "Codex does not run")
 	}
-	for _, script := range []string{"rm -r a", "rm -- -f", "echo rm -f a", "env A=1 echo rm -f a", "git rm -f a", "sh run.sh -f", "if then", ""} {
+	for _, script := range []string{"rm -r a", "rm -- -f", "echo rm -f a", "env A=1 echo rm -f a", "git rm -f a", "sh run.sh -f", "docker exec box rm -f a", "if then", ""} {
 		wantRun(t, script)
 	}
 	wantRefusal(t, strings.Repeat("env ", 20)+"true", "nested")
@@ -67,6 +71,7 @@ prefix_rule(pattern=["git", "push"], decision="forbidden", justification="only C
 
 	wantRefusal(t, "git push origin", "forbids `git push` (only CI pushes)")
 	wantRefusal(t, "env A=1 /usr/bin/git push", "forbids")
+	wantRefusal(t, "echo origin | xargs git push", "forbids")
 	wantRefusal(t, "sh -c 'wget $URL > page'", "approval of `wget`")
 	wantRun(t, "git status; command -v curl")
 	wantRefusal(t, "if then", "could not be checked")

@@ -17,11 +17,11 @@ import (
 	"slices"
 	"time"
 
+	"omx/shared/cmdline"
 	"omx/shared/fault"
 	"omx/shared/proc"
 	"omx/shared/project"
 	"omx/shared/rules"
-	"omx/shared/shell"
 )
 
 const (
@@ -69,8 +69,8 @@ func refuse(format string, args ...any) error { return fault.New(fault.NotAllowe
 
 // Words splits a command line, and refuses one that would need a shell.
 func Words(line string) ([]string, error) {
-	words, err := shell.Simple(line)
-	if notSimple, ok := errors.AsType[*shell.NotSimpleError](err); ok {
+	words, err := cmdline.Simple(line)
+	if notSimple, ok := errors.AsType[*cmdline.NotSimpleError](err); ok {
 		return nil, refuse("%s is not allowed, as there is no shell; %s", notSimple.Feature, withoutShell(notSimple.Feature))
 	}
 	if err != nil {
@@ -79,13 +79,13 @@ func Words(line string) ([]string, error) {
 	return words, nil
 }
 
-func withoutShell(feature shell.Feature) string {
+func withoutShell(feature cmdline.Feature) string {
 	switch feature {
-	case shell.Pipe:
+	case cmdline.Pipe:
 		return "limit the output with a flag such as -m, -n or -l, and put a pattern with | in single quotes"
-	case shell.Glob, shell.Braces:
+	case cmdline.Glob, cmdline.Braces:
 		return "put a pattern in single quotes, and choose files with rg -g '*.go' or find -name '*.go'"
-	case shell.List, shell.Background:
+	case cmdline.List, cmdline.Background:
 		return "send one command at a time"
 	default:
 		return "send one plain command, and put text with special characters in single quotes"

@@ -1,9 +1,9 @@
-package shell
+package cmdline
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -60,7 +60,7 @@ func TestSimpleNamesWhatItRefuses(t *testing.T) {
 	}
 	for script, code := range map[string]fault.Code{
 		"": fault.InvalidInput, "a 'b": fault.InvalidInput, "a\x00b": fault.InvalidInput,
-		strings.Repeat("(", MaxScript):   fault.InvalidInput,
+		strings.Repeat("(", MaxScript):   fault.TooLarge,
 		strings.Repeat("a", MaxScript+1): fault.TooLarge,
 	} {
 		if _, err := Simple(script); err == nil || fault.CodeOf(err) != code {
@@ -69,11 +69,33 @@ func TestSimpleNamesWhatItRefuses(t *testing.T) {
 	}
 }
 
-func TestCommands(t *testing.T) {
-	got, err := Commands("A=$(a 1) b \"x$Y\" *.go >f | c\nfor i in 1; do f() { d; }; done\ncat <<E\n$(e)\nE\nif then")
-	want := [][]string{{"b", "x" + Unknown, "*.go"}, {"a", "1"}, {"c"}, {"d"}, {"cat"}, {"e"}}
-	if err == nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %q, %v; want %q and a syntax error", got, err, want)
+func TestCallsKnowWhereTheirOutputGoes(t *testing.T) {
+	calls, err := Calls("A=$(a 1) b \"x$Y\" *.go >f; c | d 2>&1 </dev/null\nfor i in 1; do f() { e; }; g; done\n" +
+		"cat <<E\n$(h)\nE\n{ i; j | k; } 2>f; (l &) && while m; do :; done\nif then")
+	if err == nil {
+		t.Error("the syntax error is not reported")
+	}
+	var got []string
+	for _, call := range calls {
+		got = append(got, fmt.Sprintln(call.Words, call.Output, call.Background, call.Looped))
+	}
+	want := `[b x${_} *.go] redirected false false
+[a 1] captured false false
+[c] piped false false
+[d] shown false false
+[e] captured false false
+[g] shown false false
+[cat] shown false false
+[h] captured false false
+[i] redirected false false
+[j] piped false false
+[k] redirected false false
+[l] shown true false
+[m] shown false true
+[:] shown false true
+`
+	if got := strings.Join(got, ""); got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
 	}
 }
 
@@ -94,9 +116,9 @@ func FuzzSimple(f *testing.F) {
 	f.Add(`a "b\"" 'c' d\ e`)
 	f.Add("a $(b) | c")
 	f.Fuzz(func(t *testing.T, script string) {
-		commands, _ := Commands(script)
-		if words, err := Simple(script); err == nil && !reflect.DeepEqual(commands, [][]string{words}) {
-			t.Errorf("Simple has %q, Commands has %q", words, commands)
+		calls, _ := Calls(script)
+		if words, err := Simple(script); err == nil && (len(calls) != 1 || !slices.Equal(calls[0].Words, words)) {
+			t.Errorf("Simple has %q, Calls has %v", words, calls)
 		}
 	})
 }

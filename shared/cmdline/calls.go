@@ -1,0 +1,101 @@
+package cmdline
+
+import "mvdan.cc/sh/v3/syntax"
+
+// Output says where the text that a command prints goes.
+type Output string
+
+// The places where output goes.
+const (
+	Shown      Output = "shown"      // where the script's own output goes
+	Piped      Output = "piped"      // into another command
+	Redirected Output = "redirected" // stdout or stderr goes to a file, or is dropped
+	Captured   Output = "captured"   // into a substitution, or wherever a function's caller sends it
+)
+
+// Place is what a script does around a command.
+type Place struct {
+	Output     Output
+	Background bool
+	Looped     bool // in a while or until loop, which may never end
+}
+
+// within returns the place of a command whose script is itself run in the place outer.
+func (p Place) within(outer Place) Place {
+	if p.Output == Shown {
+		p.Output = outer.Output
+	}
+	p.Background = p.Background || outer.Background
+	p.Looped = p.Looped || outer.Looped
+	return p
+}
+
+// Call is one simple command as a script spells it.
+type Call struct {
+	Place
+	Words []string // as Words returns them
+	Start int      // the offset of the first word in the script
+
+	node *syntax.CallExpr
+}
+
+// Calls returns every simple command of a script in order, including those in pipes,
+// loops, functions and substitutions. With a syntax error it also returns the commands
+// before the error.
+func Calls(script string) ([]Call, error) {
+	statements, err := Statements(script)
+	var calls []Call
+	for _, statement := range statements {
+		calls = appendCalls(calls, statement, Place{Output: Shown})
+	}
+	return calls, err
+}
+
+// appendCalls appends the calls in node, which stands in the given place.
+func appendCalls(calls []Call, node syntax.Node, place Place) []Call {
+	var writer syntax.Node // the left side of a pipe
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		place.Background = place.Background || node.Background
+		for _, redirect := range node.Redirs {
+			if divertsOutput(redirect) {
+				place.Output = Redirected
+			}
+		}
+	case *syntax.BinaryCmd:
+		if isPipe(node) {
+			writer = node.X
+		}
+	case *syntax.CmdSubst, *syntax.ProcSubst, *syntax.FuncDecl, *syntax.CoprocClause:
+		place.Output = Captured
+	case *syntax.WhileClause:
+		place.Looped = true
+	case *syntax.CallExpr:
+		if len(node.Args) > 0 {
+			calls = append(calls, Call{Place: place, Words: Words(node), Start: int(node.Args[0].Pos().Offset()), node: node})
+		}
+	}
+	syntax.Walk(node, func(child syntax.Node) bool {
+		switch child {
+		case node, nil:
+			return true
+		case writer:
+			calls = appendCalls(calls, child, Place{Output: Piped}.within(place))
+		default:
+			calls = appendCalls(calls, child, place)
+		}
+		return false
+	})
+	return calls
+}
+
+// divertsOutput is false for a redirection of input, and for 2>&1.
+func divertsOutput(redirect *syntax.Redirect) bool {
+	switch redirect.Op {
+	case syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+		return false
+	case syntax.DplOut:
+		return redirect.N == nil || redirect.N.Value != "2" || redirect.Word.Lit() != "1"
+	}
+	return true
+}
