@@ -26,11 +26,11 @@ func GroupCommand(ctx context.Context, name string, args ...string) *exec.Cmd {
 }
 
 // Tie makes the group that leader leads die with this process, even by SIGKILL,
-// until release is called. It needs a Lifeline, and does nothing without one.
+// until release is called. It does nothing on Windows.
 func Tie(leader *os.Process) (release func()) {
 	lifeline := NewLifeline()
 	if lifeline == nil {
-		return func() {}
+		return watch(leader)
 	}
 	lifeline.Tie(leader.Pid)
 	return lifeline.Release

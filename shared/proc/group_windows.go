@@ -21,3 +21,5 @@ func KillGroup(leader *os.Process) error {
 	}
 	return nil
 }
+
+func watch(*os.Process) (release func()) { return func() {} }

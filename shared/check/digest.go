@@ -1,0 +1,112 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"omx/shared/page"
+	"omx/shared/proc"
+)
+
+const (
+	sparkshell       = "omx-sparkshell"
+	sparkshellVar    = "OMX_SPARKSHELL_BIN"
+	sparkshellWithin = time.Minute
+
+	// wholeBytes is the size up to which output is its own digest.
+	wholeBytes = 2000
+
+	// What an excerpt shows when sparkshell is not installed.
+	excerptFailures  = 6 // the first lines that name a failure
+	excerptContext   = 2 // lines on each side of one
+	excerptTail      = 12
+	excerptLineBytes = 200
+)
+
+// digest condenses output that is masked already. It is never empty.
+func digest(ctx context.Context, dir, output string, exitCode int) string {
+	output = strings.TrimRight(output, " \t\n")
+	if len(output) <= wholeBytes {
+		return cmp.Or(output, "(no output)")
+	}
+	if condensed := condense(ctx, dir, output, exitCode); condensed != "" {
+		return condensed
+	}
+	return excerpt(output)
+}
+
+// condense has sparkshell run a script that prints and ends as the check did, since
+// how a command ended decides what in its output matters. It returns "" on failure.
+func condense(ctx context.Context, dir, output string, exitCode int) string {
+	program, err := findSparkshell()
+	if err != nil {
+		return ""
+	}
+	copyInput := "cat"
+	if runtime.GOOS == "windows" {
+		copyInput = "$input"
+	}
+	ctx, cancel := context.WithTimeout(ctx, sparkshellWithin)
+	defer cancel()
+	cmd := proc.GroupCommand(ctx, program, "--summary", "local", "--shell", fmt.Sprintf("%s; exit %d", copyInput, exitCode))
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(output+"\n")
+	condensed, _ := cmd.Output() // it exits with exitCode
+	return strings.TrimRight(string(condensed), "\r\n")
+}
+
+func findSparkshell() (string, error) {
+	if named := os.Getenv(sparkshellVar); named != "" {
+		return named, nil
+	}
+	return proc.Sibling(sparkshell)
+}
+
+// excerpt shows the first failures with the lines around them, and the last lines.
+func excerpt(output string) string {
+	lines := strings.Split(output, "\n")
+	shown := make([]bool, len(lines))
+	show := func(from, to int) {
+		for i := max(0, from); i < min(to, len(lines)); i++ {
+			shown[i] = true
+		}
+	}
+	show(len(lines)-excerptTail, len(lines))
+	for i, found := 0, 0; i < len(lines) && found < excerptFailures; i++ {
+		if namesFailure(lines[i]) {
+			show(i-excerptContext, i+excerptContext+1)
+			found++
+		}
+	}
+
+	var parts []string
+	hidden := 0
+	for i, line := range lines {
+		if !shown[i] {
+			hidden++
+			continue
+		}
+		if hidden > 0 {
+			parts = append(parts, fmt.Sprintf("[%s left out]", page.Count(hidden, "line")))
+			hidden = 0
+		}
+		if len(line) > excerptLineBytes {
+			line = page.Clip(line, excerptLineBytes) + "…"
+		}
+		parts = append(parts, line)
+	}
+	return strings.Join(parts, "\n")
+}
+
+var failureMarks = []string{"FAIL", "ERROR", "Error:", "error:", "error[", "panic:", "panicked at", "not ok ", "Traceback", "✕", "✖"}
+
+func namesFailure(line string) bool { return containsAny(line, failureMarks) }
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
