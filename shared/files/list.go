@@ -6,10 +6,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
+	"omx/shared/gitignore"
 	"omx/shared/project"
 )
 
@@ -40,7 +43,7 @@ func List(ctx context.Context, root string, keep func(path string) bool) (Tree, 
 	if err != nil {
 		return Tree{}, err
 	}
-	l := &lister{tree: Tree{Root: root}, keep: keep, spare: make(chan struct{}, workers()-1), userRules: userRules()}
+	l := &lister{tree: Tree{Root: root}, keep: keep, spare: make(chan struct{}, workers()-1), userRules: gitignore.User()}
 	err = l.listRoot(ctx)
 	l.running.Wait()
 	if err != nil {
@@ -57,7 +60,7 @@ func workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
 
 type lister struct {
 	keep      func(path string) bool
-	userRules []rule
+	userRules *gitignore.Rules
 	spare     chan struct{} // one slot for each goroutine beside the caller's
 	running   sync.WaitGroup
 
@@ -70,7 +73,13 @@ func (l *lister) listRoot(ctx context.Context) error {
 	if inGit && top != l.tree.Root && !l.isIgnored(top) && l.askGit(ctx, top, "") > 0 {
 		return nil
 	}
-	return l.walk(ctx, folder{rules: (*ruleSet)(nil).with(l.userRules, 0)})
+	return l.walk(ctx, folder{rules: l.userRules})
+}
+
+// isIgnored reports whether git's list of the checkout at top leaves the root out.
+func (l *lister) isIgnored(top string) bool {
+	names := strings.Split(strings.TrimPrefix(l.tree.Root, top), string(filepath.Separator))
+	return slices.Contains(names, dataFolder) || slices.Contains(names, packagesFolder) || gitignore.Covers(top, l.tree.Root)
 }
 
 // add records a file or a link, and passes over anything else.

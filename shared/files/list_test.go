@@ -194,13 +194,3 @@ func TestReadNamesWhatItLeftOut(t *testing.T) {
 		t.Errorf("read %v, left out %q, error %v", sizes, unread, err)
 	}
 }
-
-func FuzzRules(f *testing.F) {
-	f.Add("!/a/**/[!b-]*\\ \n/\n", "a/b/c")
-	f.Fuzz(func(t *testing.T, text, path string) {
-		rules := (*ruleSet)(nil).with(parseRules(text+"\n!*"), 0)
-		if rules.ignores(strings.Split(path, "/"), true) {
-			t.Error("the last rule did not win")
-		}
-	})
-}

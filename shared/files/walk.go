@@ -7,13 +7,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"omx/shared/gitignore"
 )
 
 // folder is a folder that is still to be walked.
 type folder struct {
 	prefix string   // its path from the root: empty, or with a closing slash
 	names  []string // its path from where the rules start
-	rules  *ruleSet
+	rules  *gitignore.Rules
 }
 
 // walk lists a folder and all below it. It leaves each checkout to git.
@@ -27,17 +29,17 @@ func (l *lister) walk(ctx context.Context, f folder) error {
 		if l.askGit(ctx, dir, f.prefix) > 0 {
 			return nil
 		}
-		f.names, f.rules = nil, l.checkoutRules(dir)
+		f.names, f.rules = nil, l.userRules.InCheckout(dir)
 	}
-	if hasEntry(entries, ignoreFile) {
-		f.rules = f.rules.with(folderRules(dir), len(f.names))
+	if hasEntry(entries, gitignore.FileName) {
+		f.rules = f.rules.InFolder(dir, len(f.names))
 	}
 	names := slices.Concat(f.names, []string{""})
 	for _, entry := range entries {
 		name := entry.Name()
 		names[len(names)-1] = name
 		switch {
-		case name == ".git", name == dataFolder, name == packagesFolder, f.rules.ignores(names, entry.IsDir()):
+		case name == ".git", name == dataFolder, name == packagesFolder, f.rules.Ignores(names, entry.IsDir()):
 		case entry.IsDir():
 			l.descend(ctx, folder{prefix: f.prefix + name + "/", names: slices.Clone(names), rules: f.rules})
 		default:

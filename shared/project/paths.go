@@ -14,13 +14,18 @@ import (
 // RootsVar lists, in the manner of PATH, the only folders that tools may work in.
 const RootsVar = "OMX_MCP_WORKDIR_ROOTS"
 
-// RealPath makes an existing path absolute and resolves its links.
+// RealPath makes an existing path absolute, resolves its links, and spells it as the disk does.
+// Two real paths therefore name the same place only if they are the same text.
 func RealPath(path string) (string, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(absolute)
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return "", err
+	}
+	return spellAsOnDisk(resolved), nil
 }
 
 // RealPrefix is RealPath for an absolute path that need not exist: it resolves as much as does.

@@ -3,10 +3,13 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"omx/shared/git"
+	"omx/shared/gitignore"
 	"omx/shared/safefile"
 )
 
@@ -17,15 +20,15 @@ type Project struct {
 	Root string // absolute, with links resolved
 }
 
-// Find returns the project that dir belongs to: the nearest folder with .omx at
-// or below the git top level, else the top level. Outside git it is dir itself,
+// Find returns the project that dir belongs to: the nearest folder with .omx at or
+// below the top of its [Checkout], else that top. Without a checkout it is dir itself,
 // since a .omx further up, such as the one in a home folder, is someone else's.
 func Find(dir string) (Project, error) {
 	start, err := RealPath(dir)
 	if err != nil {
 		return Project{}, fmt.Errorf("finding the project: %w", err)
 	}
-	top, ok := GitTop(start)
+	top, ok := Checkout(start)
 	if !ok {
 		return Project{start}, nil
 	}
@@ -36,7 +39,21 @@ func Find(dir string) (Project, error) {
 	return Project{root}, nil
 }
 
-// GitTop returns the top level of the git checkout that holds the absolute path dir.
+// Checkout is [GitTop], except for a folder that the checkout ignores and tracks nothing in.
+// Such a folder is outside git: a project, say, in a home folder whose dotfiles are a repository.
+func Checkout(dir string) (top string, ok bool) {
+	top, ok = GitTop(dir)
+	if !ok || !gitignore.Covers(top, dir) {
+		return top, ok
+	}
+	call := git.Call{Dir: top, GitDir: filepath.Join(top, ".git"), Env: []string{"GIT_LITERAL_PATHSPECS=1"}}
+	if tracked, _ := call.Run(context.Background(), "ls-files", "--", dir); tracked == "" { // without git, the rules decide
+		return "", false
+	}
+	return top, true
+}
+
+// GitTop returns the top level of the nearest git checkout at or above the absolute path dir.
 func GitTop(dir string) (string, bool) {
 	for !isCheckout(dir) {
 		parent := filepath.Dir(dir)

@@ -14,7 +14,7 @@ func FindShared(dir string) (Project, error) {
 	if err != nil {
 		return Project{}, err
 	}
-	top, ok := GitTop(own.Root)
+	top, ok := Checkout(own.Root)
 	if !ok {
 		return own, nil
 	}

@@ -1,4 +1,5 @@
-package files
+// Package gitignore applies git's ignore rules without starting git.
+package gitignore
 
 import (
 	"path"
@@ -6,22 +7,22 @@ import (
 	"strings"
 )
 
-// ruleSet is the rules of one ignore file, and through outer those that it overrides.
-type ruleSet struct {
+// Rules is the rules of one ignore file, and through outer those that it overrides. Nil ignores nothing.
+type Rules struct {
 	rules []rule
 	depth int // how many names lead to the file's folder
-	outer *ruleSet
+	outer *Rules
 }
 
-func (s *ruleSet) with(rules []rule, depth int) *ruleSet {
+func (s *Rules) with(rules []rule, depth int) *Rules {
 	if len(rules) == 0 {
 		return s
 	}
-	return &ruleSet{rules: rules, depth: depth, outer: s}
+	return &Rules{rules: rules, depth: depth, outer: s}
 }
 
-// ignores applies the last rule that matches the path made of names.
-func (s *ruleSet) ignores(names []string, isDir bool) bool {
+// Ignores applies the last rule that matches the path made of names.
+func (s *Rules) Ignores(names []string, isDir bool) bool {
 	for ; s != nil; s = s.outer {
 		for _, r := range slices.Backward(s.rules) {
 			if (isDir || !r.dirOnly) && r.matches(names[s.depth:]) {

@@ -1,58 +1,59 @@
-package files
+package gitignore
 
 import (
 	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"omx/shared/textfile"
 )
 
-const ignoreFile = ".gitignore"
+// FileName is the name of a folder's own rules.
+const FileName = ".gitignore"
 
-// isIgnored reports whether the rules of the checkout at top exclude the root,
-// or a folder between the two.
-func (l *lister) isIgnored(top string) bool {
-	below, err := filepath.Rel(top, l.tree.Root)
-	if err != nil {
+// Covers reports whether the rules of the checkout at top ignore dir, or a folder between the two.
+func Covers(top, dir string) bool {
+	below, err := filepath.Rel(top, dir)
+	if err != nil || below == "." {
 		return false
 	}
-	dir, rules := top, l.checkoutRules(top)
+	folder, rules := top, User().InCheckout(top)
 	var names []string
 	for name := range strings.SplitSeq(below, string(filepath.Separator)) {
-		rules = rules.with(folderRules(dir), len(names))
+		rules = rules.InFolder(folder, len(names))
 		names = append(names, name)
-		if name == dataFolder || name == packagesFolder || rules.ignores(names, true) {
+		if rules.Ignores(names, true) {
 			return true
 		}
-		dir = filepath.Join(dir, name)
+		folder = filepath.Join(folder, name)
 	}
 	return false
 }
 
-// checkoutRules returns the rules that hold at the top of a checkout before any
-// .gitignore is read. Those of an enclosing checkout do not apply.
-func (l *lister) checkoutRules(top string) *ruleSet {
+// InCheckout adds the rules that the checkout at top has before any .gitignore is read.
+func (s *Rules) InCheckout(top string) *Rules {
 	gitDir := filepath.Join(top, ".git")
 	if target, linked := strings.CutPrefix(readText(gitDir), "gitdir:"); linked {
 		gitDir = pathFrom(top, target)
 		gitDir = pathFrom(gitDir, readText(filepath.Join(gitDir, "commondir")))
 	}
-	exclude := parseRules(readText(filepath.Join(gitDir, "info", "exclude")))
-	return (*ruleSet)(nil).with(l.userRules, 0).with(exclude, 0)
+	return s.with(parseRules(readText(filepath.Join(gitDir, "info", "exclude"))), 0)
 }
 
-// folderRules reads a folder's .gitignore. Like git, it does not follow a link.
-func folderRules(dir string) []rule {
-	path := filepath.Join(dir, ignoreFile)
+// InFolder adds the .gitignore of dir, which lies depth names below where the rules start.
+// Like git, it does not follow a link.
+func (s *Rules) InFolder(dir string, depth int) *Rules {
+	path := filepath.Join(dir, FileName)
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
+		return s
 	}
-	return parseRules(readText(path))
+	return s.with(parseRules(readText(path)), depth)
 }
 
-// userRules reads the file that core.excludesFile names in the user's git
+// User reads the file that core.excludesFile names in the user's git
 // config, or git's default for it.
-func userRules() []rule {
+func User() *Rules {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil
@@ -65,7 +66,7 @@ func userRules() []rule {
 			path = pathFrom(home, strings.TrimPrefix(strings.Trim(value, "\" \t\r\n"), "~/"))
 		}
 	}
-	return parseRules(readText(path))
+	return &Rules{rules: parseRules(readText(path))}
 }
 
 func pathFrom(base, path string) string {
@@ -82,5 +83,5 @@ func readText(path string) string {
 		return ""
 	}
 	data, _ := os.ReadFile(path)
-	return strings.TrimPrefix(string(data), "\ufeff")
+	return string(textfile.Decode(data))
 }
