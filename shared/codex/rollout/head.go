@@ -1,0 +1,104 @@
+package rollout
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"omx/shared/codex"
+)
+
+// headLines is how far into a log the thread's folder is looked for.
+const headLines = 20
+
+// Head says whose a log is.
+type Head struct {
+	Thread     string
+	Session    string // the thread at the root of a tree of subagents, in newer logs
+	Parent     string // set for a subagent
+	ForkedFrom string
+	Dir        string // where the thread began; its commands may run elsewhere
+	Began      time.Time
+	Base       Base
+
+	InstructionBytes int // of Codex's own instructions to the model
+
+	paginated bool  // every finished command has an item
+	firstOwn  int64 // the ordinal of the first record that a subagent did not copy
+}
+
+// Base is the start of another log, which a fork or a revert refers to and does not copy.
+type Base struct {
+	ID    string // for Find
+	Bytes int64
+}
+
+// SessionID returns the id that resumes the thread's session.
+func (h Head) SessionID() string { return cmp.Or(h.Session, h.Parent, h.Thread) }
+
+// Head decodes a KindHead record. A later one in a log may be the head of a copied history.
+func (r *Record) Head() (head Head, ok bool) {
+	payload, ok := r.payload(KindHead)
+	if !ok {
+		return head, false
+	}
+	// The ids are cloned so that a head does not keep its long line in memory.
+	for key, value := range payload.ForEach {
+		switch key.Str {
+		case "id":
+			head.Thread = strings.Clone(value.Str)
+		case "session_id":
+			head.Session = strings.Clone(value.Str)
+		case "parent_thread_id":
+			head.Parent = strings.Clone(value.Str)
+		case "source":
+			head.Parent = cmp.Or(head.Parent, strings.Clone(value.Get("subagent.thread_spawn.parent_thread_id").Str))
+		case "forked_from_id":
+			head.ForkedFrom = strings.Clone(value.Str)
+		case "cwd":
+			head.Dir = strings.Clone(codex.PathOf(value.Str))
+		case "timestamp":
+			head.Began = value.Time()
+		case "history_base":
+			head.Base = Base{strings.Clone(value.Get("thread_id").Str), value.Get("end_byte_offset").Int()}
+		case "base_instructions":
+			head.InstructionBytes = len(value.Raw)
+		case "history_mode":
+			head.paginated = value.Str == "paginated"
+		case "subagent_history_start_ordinal":
+			head.firstOwn = value.Int()
+		}
+	}
+	if head.Began.IsZero() {
+		head.Began = r.Time()
+	}
+	return head, true
+}
+
+// ReadHead reads the start of a log.
+func ReadHead(path string) (Head, error) { return new(Reader).ReadHead(path) }
+
+// ReadHead also serves the oldest logs, which give the folder only in their
+// first message, and a log whose first line is damaged.
+func (r *Reader) ReadHead(path string) (head Head, _ error) {
+	lines := 0
+	for record, err := range r.Forward(path, 0) {
+		if err != nil {
+			return head, err
+		}
+		if first, ok := record.Head(); ok && head.Thread == "" {
+			head = first
+		} else if settings, ok := record.Settings(); ok {
+			head.Dir = strings.Clone(settings.Dir)
+		} else if message, ok := record.Message(); ok && record.bare {
+			_, rest, _ := strings.Cut(message.Text(), "<cwd>")
+			dir, _, _ := strings.Cut(rest, "</cwd>")
+			head.Dir = strings.Clone(dir)
+		}
+		lines++
+		if head.Dir != "" || lines == headLines {
+			break
+		}
+	}
+	return head, nil
+}

@@ -1,0 +1,117 @@
+package rollout
+
+import (
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// Tokens counts as Codex does: Input includes Cached, and Output includes Reasoning.
+type Tokens struct {
+	Input     int64 `json:"input"`
+	Cached    int64 `json:"cached"`
+	Output    int64 `json:"output"`
+	Reasoning int64 `json:"reasoning"`
+	Total     int64 `json:"total"`
+}
+
+// Plus returns the sum.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{t.Input + u.Input, t.Cached + u.Cached, t.Output + u.Output, t.Reasoning + u.Reasoning, t.Total + u.Total}
+}
+
+// Minus returns the difference.
+func (t Tokens) Minus(u Tokens) Tokens {
+	return t.Plus(Tokens{-u.Input, -u.Cached, -u.Output, -u.Reasoning, -u.Total})
+}
+
+// Usage is Codex's count after a response. It repeats counts freely, and a
+// fork's totals start at its parent's, so add them up with a [Meter].
+type Usage struct {
+	Last  Tokens // of the latest request
+	Total Tokens // of the thread so far; zero if the record has only limits
+
+	limits string // as JSON
+}
+
+// Usage decodes a KindUsage record.
+func (r *Record) Usage() (usage Usage, ok bool) {
+	payload, ok := r.payload(KindUsage)
+	usage.read(payload)
+	return usage, ok
+}
+
+func (u *Usage) read(object gjson.Result) {
+	for key, value := range object.ForEach {
+		switch key.Str {
+		case "info":
+			u.read(value)
+		case "usage", "last_token_usage":
+			u.Last = tokensOf(value)
+		case "thread_token_usage", "total_token_usage":
+			u.Total = tokensOf(value)
+		case "rate_limits":
+			u.limits = value.Raw
+		}
+	}
+}
+
+func tokensOf(usage gjson.Result) (tokens Tokens) {
+	for key, value := range usage.ForEach {
+		switch key.Str {
+		case "input_tokens":
+			tokens.Input = value.Int()
+		case "cached_input_tokens":
+			tokens.Cached = value.Int()
+		case "output_tokens":
+			tokens.Output = value.Int()
+		case "reasoning_output_tokens":
+			tokens.Reasoning = value.Int()
+		}
+	}
+	// Not total_tokens: when the context overflows, Codex sets that to the window's size.
+	tokens.Total = tokens.Input + tokens.Output
+	return tokens
+}
+
+// Limits is how much of a ChatGPT plan's allowance was used.
+type Limits struct {
+	ID      string // such as "codex"; some models have an allowance of their own
+	Plan    string
+	Windows []Window // none with an API key
+	Reached string   // which limit refused a request, if one did
+}
+
+// Window is one period of an allowance.
+type Window struct {
+	Minutes     int64
+	UsedPercent float64
+	Resets      time.Time // zero if the log does not say
+}
+
+// Limits returns the rate limits that came with the count.
+func (u Usage) Limits() (limits Limits) {
+	for key, value := range gjson.Parse(u.limits).ForEach {
+		switch key.Str {
+		case "limit_id":
+			limits.ID = value.Str
+		case "plan_type":
+			limits.Plan = value.Str
+		case "rate_limit_reached_type":
+			limits.Reached = value.Str
+		case "primary", "secondary":
+			if value.IsObject() {
+				limits.Windows = append(limits.Windows, windowOf(value))
+			}
+		}
+	}
+	return limits
+}
+
+func windowOf(fields gjson.Result) Window {
+	window := Window{Minutes: fields.Get("window_minutes").Int(), UsedPercent: fields.Get("used_percent").Float()}
+	if seconds := fields.Get("resets_at").Int(); seconds > 0 {
+		window.Resets = time.Unix(seconds, 0)
+	}
+	return window
+}
