@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"omx/shared/cmdline"
-	"omx/shared/codex"
+	"omx/shared/codex/rollout"
 	"omx/shared/fault"
 	"omx/shared/proc"
 )
@@ -45,7 +45,7 @@ func check(ctx context.Context, dir string, found cmdline.Reach) error {
 			return refusal("Codex does not run `%s` without approval", spell(command))
 		}
 	}
-	set, err := Load(dir, codex.ThreadDir())
+	set, err := Load(dir, rollout.CallerDir())
 	switch {
 	case err != nil:
 		return uncheckable(err)

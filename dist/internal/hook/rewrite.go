@@ -16,6 +16,7 @@ import (
 	"omx/dist/internal/product"
 	"omx/dist/internal/runners"
 	"omx/shared/codex"
+	"omx/shared/codex/rollout"
 	"omx/shared/jsondoc"
 	"omx/shared/proc"
 	"omx/shared/project"
@@ -79,7 +80,8 @@ func rewrite(ctx context.Context, e event) (reply, error) {
 // isRuled reports whether a rule covers any of the commands. Codex sees only the rewritten
 // one, so the original would lose its rule, or gain one that was meant for the wrapper.
 func isRuled(ctx context.Context, e event, commands ...[]string) (bool, error) {
-	set, err := rules.Load(e.Dir, codex.ReadThread(e.Transcript).Dir)
+	head, _ := rollout.ReadHead(e.Transcript) // an ephemeral session has no rollout
+	set, err := rules.Load(e.Dir, head.Dir)
 	if err != nil || set.Empty() {
 		return false, err
 	}
