@@ -27,6 +27,10 @@ func TestManual(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", binDir+":/usr/bin:/bin")
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
+			// Logs stay out of the project, which is the work folder here.
+			outside := t.TempDir()
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(outside, "cache"))
+			env.Setenv("TMPDIR", outside)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "remember-id": rememberID},

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -223,13 +224,29 @@ func TestSlowCommandIsAnnouncedOnce(t *testing.T) {
 	}
 }
 
-func TestTerminalShowsThePromptAndTakesTheAnswer(t *testing.T) {
+func TestSlowCommandShowsItsFirstFailure(t *testing.T) {
 	t.Parallel()
-	s := newSession(t, "omx-sparkshell", "--shell", `printf 'Name? '; read name; echo "hello $name"`)
-	keyboard := s.startAtTerminal()
-	s.awaitText(&s.stdout, "line 1: Name?")
-	_, _ = keyboard.WriteString("world\n")
-	s.awaitText(&s.stdout, "\x1b[KName? hello world")
+	const failure = `printf -- '--- FAIL: TestTax (0.00s)\n    tax_test.go:9: got 1, want 2\n--- FAIL: TestLater (0.00s)\n'; seq 5000; `
+	const wait = "until test -e %s; do sleep 0.1; done; "
+	early := startScript(t, failure+fmt.Sprintf(wait, "end"))
+	late := startScript(t, fmt.Sprintf(wait, "fail")+failure+fmt.Sprintf(wait, "end"))
+	late.awaitText(&late.stderr, "no output yet\n")
+	late.Write("fail", "")
+	for _, s := range []*session{early, late} {
+		s.awaitText(&s.stderr, "\n  first failure: TestTax: tax_test.go:9: got 1, want 2\n")
+		s.Write("end", "")
+		s.wantExit(0)
+		s.awaitText(&s.stdout, "TestLater")
+	}
+}
+
+func TestTerminalShowsTheLatestLine(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, "omx-sparkshell", "--shell", `echo linking; until test -e go; do sleep 0.1; done`)
+	s.startAtTerminal()
+	s.awaitText(&s.stdout, "line 1: linking")
+	s.Write("go", "")
+	s.awaitText(&s.stdout, "\x1b[Klinking")
 	s.wantExit(0)
 }
 
@@ -269,10 +286,10 @@ func TestCtrlCGives130WithoutAShell(t *testing.T) {
 func TestConcurrentRunsKeepTheirOwnOutput(t *testing.T) {
 	t.Parallel()
 	env := testenv.New(t, binDir)
-	env.Run("sh", "-c", "for i in 1 2 3 4 5 6 7 8; do omx-sparkshell seq $i 9000 > digest$i & done; wait")
+	env.Run("sh", "-c", "for i in 1 2 3 4 5 6 7 8; do omx-sparkshell seq $i 9000 | cat > digest$i & done; wait")
 	for i := 1; i <= 8; i++ {
 		number := strconv.Itoa(i)
-		log := env.Read(".omx/sparkshell/v1/" + idIn(env.Read("digest"+number)) + ".log")
+		log := env.Run("omx-sparkshell", "--show", idIn(env.Read("digest"+number)))
 		if log != env.Run("seq", number, "9000") {
 			t.Errorf("run %d stored another's output", i)
 		}

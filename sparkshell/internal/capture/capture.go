@@ -24,8 +24,8 @@ type Options struct {
 	Hold int
 }
 
-// Capture is the output of one run. Write, Progress and Keep may be called
-// concurrently; the other methods are for when the run has ended.
+// Capture is the output of one run. Write, Progress, Keep, FirstFailure and Release
+// may be called concurrently; the other methods are for when the run has ended.
 type Capture struct {
 	mu      sync.Mutex
 	options Options
@@ -33,6 +33,8 @@ type Capture struct {
 	held    []chunk
 	tail    []byte
 	log     *store.Log
+	// released holds the writer of each stream once the output is no longer held back.
+	released []io.Writer
 
 	// These are nil as long as the output may simply pass through.
 	reader *feed
@@ -68,9 +70,12 @@ func (c *Capture) Write(s digest.Stream, p []byte) {
 	c.tail = append(c.tail, p[max(0, len(p)-tailBytes):]...)
 	c.tail = c.tail[max(0, len(c.tail)-tailBytes):]
 
-	if c.Size() <= int64(c.options.Hold) {
+	switch {
+	case c.released != nil:
+		_, _ = c.released[s].Write(p) // a reader that has gone away does not end the command
+	case c.Size() <= int64(c.options.Hold):
 		c.hold(s, p)
-	} else {
+	default:
 		c.keep()
 		c.held = nil
 	}
@@ -126,12 +131,44 @@ func (c *Capture) Keep() string {
 	return c.log.ID()
 }
 
-// Progress returns the number of lines so far, and the latest output.
-func (c *Capture) Progress() (lines int, tail []byte) {
+// Progress is how far a run has got.
+type Progress struct {
+	Bytes int64
+	Lines int
+	// Tail is the latest output.
+	Tail []byte
+}
+
+// Progress returns how far the run has got.
+func (c *Capture) Progress() Progress {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.Lines(), bytes.Clone(c.tail)
+	return Progress{Bytes: c.Size(), Lines: c.Lines(), Tail: bytes.Clone(c.tail)}
 }
+
+// FirstFailure returns the first failure in the output so far, or "".
+func (c *Capture) FirstFailure() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.startReading()
+	return c.reader.caughtUp().FirstFailure()
+}
+
+// Release prints the output so far, and from now on all output as it arrives. If
+// it has outgrown Options.Hold, what condense makes of it is printed in its place.
+func (c *Capture) Release(stdout, stderr io.Writer, condense func(report *digest.Report, tail []byte) []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.Size() <= int64(c.options.Hold) {
+		_ = c.Replay(stdout, stderr)
+	} else {
+		_, _ = stdout.Write(condense(c.reader.caughtUp().SoFar(), c.tail))
+	}
+	c.held, c.released = nil, []io.Writer{digest.Stdout: stdout, digest.Stderr: stderr}
+}
+
+// Released reports whether Release was called, so that nothing is left to print.
+func (c *Capture) Released() bool { return c.released != nil }
 
 // Size returns the number of bytes in both streams.
 func (c *Capture) Size() int64 {

@@ -39,6 +39,18 @@ func (f *feed) write(s digest.Stream, p []byte) {
 	f.chunks <- chunk{stream: s, data: append(<-f.spare, p...)}
 }
 
+// caughtUp waits until the reader has read all that was written. It may be used until the next write.
+func (f *feed) caughtUp() *digest.Reader {
+	var buffers [feedDepth][]byte
+	for i := range buffers {
+		buffers[i] = <-f.spare
+	}
+	for _, buffer := range buffers {
+		f.spare <- buffer
+	}
+	return f.reader
+}
+
 func (f *feed) finish(outcome digest.Outcome) *digest.Report {
 	close(f.chunks)
 	<-f.done

@@ -4,41 +4,25 @@ package command
 
 import (
 	"errors"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"omx/shared/cliapp"
 	"omx/shared/proc"
-	"omx/sparkshell/internal/summary"
-)
-
-const (
-	defaultBudget = 4000
-	minBudget     = 200
-	maxBudget     = 4_000_000
-
-	linesVar         = "OMX_SPARKSHELL_LINES"
-	defaultPassLines = 12
-	passBytes        = 24_000
-
-	summaryVar = "OMX_SPARKSHELL_SUMMARY"
 )
 
 const usage = `omx-sparkshell [options] [--] COMMAND [ARG...]
 omx-sparkshell [options] --shell 'SCRIPT'
-omx-sparkshell [options] --stdin
+omx-sparkshell [options] --stdin [--command 'SCRIPT'] [--exit-code N]
 omx-sparkshell [options] --tmux-pane ID [--tail-lines N] [--since-last]
 omx-sparkshell --show ID [--lines A:B] [--grep RE]
 omx-sparkshell --stats [--json]`
 
-const description = `Runs a command once and exits with its exit code. Up to 12 lines (` + linesVar + `)
-pass through unchanged. Longer output becomes a digest of failures and warnings,
-and is kept for 7 days under the id that the digest names.`
+const description = `Runs a command once and exits with its exit code. Output that fits the budget
+passes through unchanged. Longer output becomes a digest of its failures, warnings
+and results, and is kept for 7 days under the id that the digest names.`
 
 // App returns the application.
 func App() *cli.App {
@@ -51,6 +35,9 @@ func App() *cli.App {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "shell", Usage: "run `SCRIPT` with bash"},
 			&cli.BoolFlag{Name: "stdin", Usage: "condense piped text", DisableDefaultText: true},
+			&cli.StringFlag{Name: "command", Usage: "with --stdin: the `SCRIPT` that printed the text; it is not run"},
+			&cli.IntFlag{Name: "exit-code", Usage: "with --stdin: the exit code `N` of that script", Base: 10, DefaultText: "unknown"},
+			&cli.BoolFlag{Name: "batch", Usage: "with --stdin: condense many recorded runs, given as JSON Lines", DisableDefaultText: true},
 			&cli.StringFlag{Name: "tmux-pane", Usage: "condense the text of the tmux pane `ID`"},
 			&cli.IntFlag{Name: "tail-lines", Usage: "with --tmux-pane: its last `N` lines, 100 to 1000", Value: defaultTailLines, Base: 10},
 			&cli.BoolFlag{Name: "since-last", Usage: "with --tmux-pane: only what is new since the last look", DisableDefaultText: true},
@@ -80,7 +67,8 @@ func dispatch(c *cli.Context) error {
 	common := []string{"json", "budget", "summary"}
 	modes := []mode{
 		{"--shell", isSet("shell"), condensing(scriptSource), common},
-		{"--stdin", c.Bool("stdin"), condensing(stdinSource), common},
+		{"--stdin", c.Bool("stdin") && !c.Bool("batch"), condensing(stdinSource), append([]string{"command", "exit-code"}, common...)},
+		{"--stdin --batch", c.Bool("stdin") && c.Bool("batch"), batch, []string{"batch", "budget"}},
 		{"--tmux-pane", isSet("tmux-pane"), condensing(paneSource), append([]string{"tail-lines", "since-last"}, common...)},
 		{"--show", isSet("show"), show, []string{"lines", "grep"}},
 		{"--stats", c.Bool("stats"), stats, []string{"json"}},
@@ -97,7 +85,9 @@ func dispatch(c *cli.Context) error {
 		for _, option := range other.options {
 			switch {
 			case !isSet(option) || slices.Contains(chosen[0].options, option):
-			case slices.Contains(common, option):
+			case option == "batch":
+				return cliapp.Usagef("--batch works only with --stdin")
+			case slices.Contains(common, option), c.Bool("stdin") && c.Bool("batch"):
 				return cliapp.Usagef("--%s does not work with %s", option, chosen[0].name)
 			default:
 				return cliapp.Usagef("--%s works only with %s", option, other.name)
@@ -105,36 +95,6 @@ func dispatch(c *cli.Context) error {
 		}
 	}
 	return chosen[0].action(c)
-}
-
-// settings says how output is to be condensed.
-type settings struct {
-	budget    int
-	passLines int
-	json      bool
-	summary   summary.Mode
-}
-
-func readSettings(c *cli.Context) (settings, error) {
-	s := settings{budget: c.Int("budget"), passLines: defaultPassLines, json: c.Bool("json")}
-	if s.budget < minBudget || s.budget > maxBudget {
-		return s, cliapp.Usagef("--budget must be from %d to %d bytes", minBudget, maxBudget)
-	}
-	if text := strings.TrimSpace(os.Getenv(linesVar)); text != "" {
-		var err error
-		if s.passLines, err = strconv.Atoi(text); err != nil || s.passLines < 0 {
-			return s, cliapp.Usagef("%s must be a number of lines, not %q", linesVar, text)
-		}
-	}
-	name, text := summaryVar, os.Getenv(summaryVar)
-	if c.IsSet("summary") {
-		name, text = "--summary", c.String("summary")
-	}
-	var ok bool
-	if s.summary, ok = summary.ParseMode(text); !ok {
-		return s, cliapp.Usagef("%s must be auto, local or model, not %q", name, text)
-	}
-	return s, nil
 }
 
 // unlessPipeClosed drops the error of a reader that has seen enough, such as head.

@@ -62,7 +62,7 @@ func (r *run) printJSON(a answer) error {
 		OK:       true,
 		Mode:     r.source.mode,
 		Status:   "ok",
-		ExitCode: r.result.Code,
+		ExitCode: cmp.Or(r.result.Code, r.source.outcome.ExitCode),
 		Summary:  strings.TrimSuffix(a.digest.Summary+"\n"+r.ending, "\n"),
 		Errors:   a.digest.Failures,
 		Warnings: a.digest.Warnings,
@@ -74,8 +74,9 @@ func (r *run) printJSON(a answer) error {
 		Confidence:     confidenceGeneral,
 		Classification: cmp.Or(a.report.Classification, "unknown"),
 	}
-	// Piped text has no exit code, so only what it says can tell of a failure.
-	if r.result.Code != 0 || r.source.argv == nil && a.failures {
+	// Without an exit code, only what the text says can tell of a failure.
+	outcome := r.outcome()
+	if r.result.Code != 0 || outcome.ExitCode != 0 || (!outcome.Known && a.failures) {
 		result.OK, result.Status = false, "failed"
 	}
 	if a.report.Recognised {

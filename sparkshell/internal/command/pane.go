@@ -43,7 +43,8 @@ func paneSource(c *cli.Context) (source, error) {
 	read := func(signals <-chan os.Signal, sink runner.Sink) (_ runner.Result, err error) {
 		ctx, stop := runner.UntilSignal(c.Context, signals)
 		defer stop()
-		if view.look, err = pane.Take(ctx, view.target); err != nil {
+		view.look, err = pane.Take(ctx, view.target)
+		if err != nil {
 			return runner.Result{}, err
 		}
 		if lines := view.look.Lines[view.first():]; len(lines) > 0 {
@@ -51,7 +52,7 @@ func paneSource(c *cli.Context) (source, error) {
 		}
 		return runner.Result{}, nil
 	}
-	return source{mode: "tmux-pane", produce: read, pane: view}, nil
+	return source{mode: "tmux-pane", read: read, pane: view}, nil
 }
 
 // tailStart is the index of the first line within --tail-lines.
@@ -77,7 +78,8 @@ func (v *paneView) ending(digestText string, room int) string {
 		if line == "" {
 			continue
 		}
-		if room -= len(line); room < 0 || len(last) == endingLines {
+		room -= len(line)
+		if room < 0 || len(last) == endingLines {
 			break
 		}
 		last = append(last, line)

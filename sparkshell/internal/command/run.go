@@ -12,12 +12,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"omx/shared/fault"
+	"omx/shared/page"
 	"omx/shared/proc"
 	"omx/sparkshell/internal/capture"
 	"omx/sparkshell/internal/digest"
 	"omx/sparkshell/internal/runner"
 	"omx/sparkshell/internal/savings"
-	"omx/sparkshell/internal/status"
 	"omx/sparkshell/internal/store"
 )
 
@@ -55,7 +55,7 @@ func condensing(newSource func(*cli.Context) (source, error)) cli.ActionFunc {
 			return err
 		}
 		r := &run{settings: settings, source: source}
-		if err := r.collect(); err != nil {
+		if err := r.collect(c.Context); err != nil {
 			return r.fail(err)
 		}
 		if err := unlessPipeClosed(r.print(c.Context)); err != nil {
@@ -70,16 +70,37 @@ func condensing(newSource func(*cli.Context) (source, error)) cli.ActionFunc {
 }
 
 // collect takes in all of the source's output.
-func (r *run) collect() (err error) {
+func (r *run) collect(ctx context.Context) (err error) {
 	r.output = capture.New(capture.Options{Argv: r.source.argv, Hold: max(passBytes, r.budget)})
 	r.signals = runner.CatchSignals()
-	stop := status.Start(status.Run{
-		Progress:    r.output.Progress,
-		ShowCommand: func() string { return showCommand(r.output.Keep()) },
-	})
-	defer stop()
-	r.result, err = r.source.produce(r.signals, r.output.Write)
+	if err := r.source.checkRules(ctx); err != nil {
+		return err
+	}
+	if r.source.start != nil && !r.json && isRegular(os.Stdout) {
+		// A file is meant for a program, or for later, so it gets every byte.
+		r.result, err = runner.RunUncaptured(r.source.start, r.signals)
+		return err
+	}
+	defer r.watch()()
+	if r.source.start == nil {
+		r.result, err = r.source.read(r.signals, r.output.Write)
+	} else {
+		r.result, err = runner.Run(r.source.start, r.signals, r.output.Write)
+	}
 	return err
+}
+
+func isRegular(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+// outcome is how the command that printed the output ended.
+func (r *run) outcome() digest.Outcome {
+	if r.source.start == nil {
+		return r.source.outcome
+	}
+	return digest.Outcome{Known: true, ExitCode: r.result.Code, Signal: r.result.Signal}
 }
 
 // fail reports a source that gave no output. A program that asked for JSON still gets it.
@@ -87,7 +108,7 @@ func (r *run) fail(err error) error {
 	r.result.Code = 1
 	if start, ok := errors.AsType[*runner.StartError](err); ok {
 		r.result.Code = start.Code()
-	} else if r.source.argv != nil && fault.CodeOf(err) == fault.NotAllowed {
+	} else if r.source.start != nil && fault.CodeOf(err) == fault.NotAllowed {
 		r.result.Code = proc.ExitNotExecutable
 	}
 	if r.json {
@@ -117,17 +138,16 @@ func (r *run) print(ctx context.Context) error {
 // that a digest stands for.
 func (r *run) decide() answer {
 	size := r.output.Size()
-	fits := size <= int64(r.budget)
-	short := r.output.Lines() <= r.passLines && size <= passBytes && (fits || !r.json)
-	if short && !r.json && !r.output.Reading() {
+	passes := r.output.Released() || r.passesUnread(size, r.output.Lines())
+	if passes && !r.json && !r.output.Reading() {
 		return answer{whole: true}
 	}
 
-	report := r.output.Report(digest.Outcome{Known: r.source.argv != nil, ExitCode: r.result.Code, Signal: r.result.Signal})
+	report := r.output.Report(r.outcome())
 	log := r.output.Log()
 	a := answer{report: report, digest: report.Fit(r.budget, r.note())}
 	a.failures = len(a.digest.Failures) > 0
-	a.whole = short || fits && (report.IsAnswer || int64(len(a.digest.Text)) >= size)
+	a.whole = passes || r.passesOnceRead(size, report, a.digest.Text)
 	if a.whole {
 		log.Close()
 		return a
@@ -157,30 +177,30 @@ func notice(format string, args ...any) {
 
 // note is what stands under a digest's headline.
 func (r *run) note() string {
+	note := r.whereKept(r.result.LeftRunning)
 	if r.ending == "" {
-		return r.whereKept()
+		return note
 	}
-	return r.whereKept() + "\n  - " + strings.ReplaceAll(r.ending, "\n", "\n    ")
+	return note + "\n  - " + strings.ReplaceAll(r.ending, "\n", "\n    ")
 }
 
 // whereKept tells the reader of a digest how to get the rest of the output.
-func (r *run) whereKept() string {
+func (r *run) whereKept(leftRunning bool) string {
 	log := r.output.Log()
-	lines := fmt.Sprintf("%d lines", r.output.Lines())
-	if r.output.Lines() == 1 {
-		lines = "1 line"
-	}
-	if r.result.LeftRunning {
+	lines := page.Count(r.output.Lines(), "line")
+	if leftRunning {
 		lines += " (a background process may write more)"
 	}
 	switch {
 	case log.Err() != nil:
-		return fmt.Sprintf("full output, %s: not kept (%s)", lines, storageTrouble(log.Err()))
+		return fullOutputNote(lines, "not kept ("+storageTrouble(log.Err())+")")
 	case log.Cut():
 		return fmt.Sprintf("first %d MB of %s: %s", store.MaxBytes/1_000_000, lines, showCommand(log.ID()))
 	}
-	return fmt.Sprintf("full output, %s: %s", lines, showCommand(log.ID()))
+	return fullOutputNote(lines, showCommand(log.ID()))
 }
+
+func fullOutputNote(lines, where string) string { return "full output, " + lines + ": " + where }
 
 // storageTrouble names the cause of err in a few words.
 func storageTrouble(err error) string {

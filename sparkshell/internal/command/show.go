@@ -21,7 +21,8 @@ func show(c *cli.Context) error {
 	lines := excerpt.All()
 	if c.IsSet("lines") {
 		var err error
-		if lines, err = excerpt.ParseRange(c.String("lines")); err != nil {
+		lines, err = excerpt.ParseRange(c.String("lines"))
+		if err != nil {
 			return cliapp.Usagef("--lines: %v", err)
 		}
 	}
@@ -36,7 +37,7 @@ func show(c *cli.Context) error {
 	}
 	defer log.Close()
 	var stdout meter
-	defer func() { savings.RecordShown(id, stdout.bytes) }()
+	defer func() { savings.RecordShown(log, id, stdout.bytes) }()
 	if c.IsSet("grep") {
 		return unlessPipeClosed(excerpt.Grep(&stdout, log, lines, pattern))
 	}

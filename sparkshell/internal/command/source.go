@@ -11,6 +11,7 @@ import (
 	"omx/shared/codex"
 	"omx/shared/proc"
 	"omx/shared/rules"
+	"omx/sparkshell/internal/digest"
 	"omx/sparkshell/internal/runner"
 )
 
@@ -18,18 +19,21 @@ import (
 type source struct {
 	// mode names the source in JSON.
 	mode string
-	// argv is the command as the digest reader knows it. It is nil for text
-	// that no command of ours produced, and whose exit code is thus unknown.
+	// argv is the command as the digest reader knows it, or nil if that is unknown.
 	argv []string
-	// produce delivers the output.
-	produce func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error)
+	// start is the command to run. It is nil if the output is only to be read.
+	start []string
+	// read delivers the output if no command is run.
+	read func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error)
+	// outcome is what the caller says about the command that printed piped text.
+	outcome digest.Outcome
 	// pane is set if the output is a tmux pane's.
 	pane *paneView
 }
 
 func commandSource(c *cli.Context) (source, error) {
 	argv := c.Args().Slice()
-	return source{mode: "command", argv: argv, produce: running(c.Context, argv, argv)}, nil
+	return source{mode: "command", argv: argv, start: argv}, nil
 }
 
 func scriptSource(c *cli.Context) (source, error) {
@@ -37,26 +41,29 @@ func scriptSource(c *cli.Context) (source, error) {
 	if strings.TrimSpace(script) == "" {
 		return source{}, cliapp.Usagef("--shell needs a script, as in --shell 'make && make test'")
 	}
-	argv := []string{"sh", "-c", script}
-	return source{mode: "shell", argv: argv, produce: running(c.Context, argv, proc.ShellCommand(script))}, nil
+	return source{mode: "shell", argv: scriptArgv(script), start: proc.ShellCommand(script)}, nil
 }
 
-func stdinSource(*cli.Context) (source, error) {
+func stdinSource(c *cli.Context) (source, error) {
 	read := func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error) {
 		return runner.Read(os.Stdin, signals, sink)
 	}
-	return source{mode: "stdin", produce: read}, nil
+	outcome := digest.Outcome{Known: c.IsSet("exit-code"), ExitCode: c.Int("exit-code")}
+	return source{mode: "stdin", argv: scriptArgv(c.String("command")), read: read, outcome: outcome}, nil
 }
 
-// running starts argv. Codex's rules cannot see through sparkshell, so it first
-// applies them itself to asked, the command in the form that they know.
-func running(ctx context.Context, asked, argv []string) func(<-chan os.Signal, runner.Sink) (runner.Result, error) {
-	return func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error) {
-		if codex.IsCaller() {
-			if err := rules.Check(ctx, "", asked); err != nil {
-				return runner.Result{}, err
-			}
-		}
-		return runner.Run(argv, signals, sink)
+// scriptArgv returns a script in the form that Codex's rules and the digest reader know, or nil for none.
+func scriptArgv(script string) []string {
+	if strings.TrimSpace(script) == "" {
+		return nil
 	}
+	return []string{"sh", "-c", script}
+}
+
+// checkRules applies Codex's rules to the command, because they cannot see through sparkshell.
+func (s source) checkRules(ctx context.Context) error {
+	if s.start == nil || !codex.IsCaller() {
+		return nil
+	}
+	return rules.Check(ctx, "", s.argv)
 }

@@ -19,11 +19,11 @@ func (r *run) withSummary(ctx context.Context, a answer) digest.Digest {
 	}
 	route, ok, err := r.summary.Route(a.report, a.digest)
 	if ok {
-		about := summary.Run{Argv: r.source.argv, ExitCode: r.result.Code, Report: a.report, Lines: r.output.Lines()}
+		about := summary.Run{Argv: r.source.argv, ExitCode: r.outcome().ExitCode, Report: a.report, Lines: r.output.Lines()}
 		if log := r.output.Log(); log.Kept() && !log.Cut() {
 			if file, err := store.Open(log.ID()); err == nil {
 				defer file.Close()
-				about.Output = file
+				about.Output = file.File
 			}
 		}
 		ctx, stop := runner.UntilSignal(ctx, r.signals)
@@ -31,7 +31,8 @@ func (r *run) withSummary(ctx context.Context, a answer) digest.Digest {
 		erase := status.Show(func() string { return "asking a model for a summary; Ctrl-C skips it" })
 		var enriched digest.Digest
 		enriched, err = summary.Add(ctx, route, about, r.digestBudget(), r.note())
-		if erase(); err == nil {
+		erase()
+		if err == nil {
 			return enriched
 		}
 	}

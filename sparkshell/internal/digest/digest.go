@@ -76,9 +76,13 @@ type Report struct {
 }
 
 // Finish ends the output and reports on it. Call it once.
-func (r *Reader) Finish(o Outcome) *Report {
+func (r *Reader) Finish(o Outcome) *Report { return r.report(logline.Read(r.sieve.Close()), o) }
+
+// SoFar reports on the output of a command that still runs.
+func (r *Reader) SoFar() *Report { return r.report(logline.Read(r.sieve.SoFar()), Outcome{}) }
+
+func (r *Reader) report(log *logline.Log, o Outcome) *Report {
 	rep := &Report{Family: r.command.family, IsAnswer: r.command.answer != answer.None, Classification: "unknown"}
-	log := logline.Read(r.sieve.Close())
 	if rep.IsAnswer {
 		r.reportAnswer(rep, log, o)
 	} else {

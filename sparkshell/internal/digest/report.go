@@ -98,16 +98,17 @@ func reportsFailure(log *logline.Log, known *format.Reading, counted totals, o O
 	case o.Known:
 		return false
 	}
-	return known.Crashes > 0 || hasLoudLine(log, known)
+	return known.Crashes > 0 || firstLoudLine(log, known) >= 0
 }
 
-func hasLoudLine(log *logline.Log, known *format.Reading) bool {
+// firstLoudLine returns the index of the first line that calls itself an error, or -1.
+func firstLoudLine(log *logline.Log, known *format.Reading) int {
 	for i := range log.Lines {
 		if l := &log.Lines[i]; l.Kind == logline.Plain && l.Alarm >= logline.Loud && !known.Harmless[i] {
-			return true
+			return i
 		}
 	}
-	return false
+	return -1
 }
 
 // reportAnswer reports on a command whose output is the answer. What that

@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -38,5 +39,16 @@ func TestOutputThatRepeatsAnOldRunIsNew(t *testing.T) {
 		if got := overlap(before, afterClear, 2); got != 0 {
 			t.Errorf("%v: %d lines count as seen", afterClear, got)
 		}
+	}
+}
+
+func TestLastLookOfVersion1IsRecognised(t *testing.T) {
+	stored, err := os.ReadFile("testdata/v1/one-two-three.seen")
+	if err != nil {
+		t.Fatal(err)
+	}
+	now := []uint64{hash("one"), hash("two"), hash("three"), hash("four")}
+	if seen := overlap(decode(stored), now, 10); seen != 3 {
+		t.Errorf("%d lines count as seen, want 3", seen)
 	}
 }

@@ -40,7 +40,8 @@ func (j *job) start(path string, argv []string, stdout, stderr *os.File) (err er
 	if j.lifeline != nil {
 		attributes.Sys = proc.NewGroup()
 	}
-	if j.pid, err = syscall.ForkExec(path, argv, attributes); err == nil && j.lifeline != nil {
+	j.pid, err = syscall.ForkExec(path, argv, attributes)
+	if err == nil && j.lifeline != nil {
 		j.lifeline.Tie(j.pid)
 	}
 	return err

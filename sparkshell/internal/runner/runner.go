@@ -53,11 +53,9 @@ func Run(argv []string, signals <-chan os.Signal, sink Sink) (Result, error) {
 	}
 
 	readers := drain(sink, stdout, stderr)
-	stopForwarding := forward(signals, job)
-	exit, err := job.wait()
-	interrupted := stopForwarding()
+	result, err := await(argv[0], job, signals)
 	if err != nil {
-		return Result{}, fmt.Errorf("waiting for %s: %w", argv[0], err)
+		return Result{}, err
 	}
 
 	late := time.AfterFunc(lateOutputGrace, func() {
@@ -66,7 +64,29 @@ func Run(argv []string, signals <-chan os.Signal, sink Sink) (Result, error) {
 	})
 	defer late.Stop()
 	readers.Wait()
-	return Result{Exit: exit, LeftRunning: stdout.held || stderr.held, Interrupted: interrupted}, nil
+	result.LeftRunning = stdout.held || stderr.held
+	return result, nil
+}
+
+// RunUncaptured is Run for a command that writes to this process's stdout and stderr itself.
+func RunUncaptured(argv []string, signals <-chan os.Signal) (Result, error) {
+	job := newJob()
+	defer job.release()
+	if err := start(argv, job, os.Stdout, os.Stderr); err != nil {
+		return Result{}, &StartError{Name: argv[0], Err: err}
+	}
+	return await(argv[0], job, signals)
+}
+
+// await passes signals on until the job has ended.
+func await(name string, job *job, signals <-chan os.Signal) (Result, error) {
+	stopForwarding := forward(signals, job)
+	exit, err := job.wait()
+	interrupted := stopForwarding()
+	if err != nil {
+		return Result{}, fmt.Errorf("waiting for %s: %w", name, err)
+	}
+	return Result{Exit: exit, Interrupted: interrupted}, nil
 }
 
 // drain reads each pipe into sink, to its end.

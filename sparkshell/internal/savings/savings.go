@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"omx/shared/sparkshell"
 	"omx/sparkshell/internal/store"
 )
 
@@ -27,28 +28,20 @@ const (
 	noFamily = "other"
 )
 
-// record is one line of a day's file: a digest or, without a family, a --show.
-type record struct {
-	ID      string `json:"id"`
-	Family  string `json:"family,omitempty"`
-	Output  int64  `json:"output,omitzero"`
-	Printed int64  `json:"printed"`
-}
-
 // RecordDigest counts a digest that was printed in place of output.
 func RecordDigest(id, family string, output, printed int64) {
-	add(record{ID: id, Family: cmp.Or(family, noFamily), Output: output, Printed: printed})
+	add(store.Savings(), sparkshell.Saving{ID: id, Family: cmp.Or(family, noFamily), Output: output, Printed: printed})
 }
 
 // RecordShown counts stored output that was printed later.
-func RecordShown(id string, printed int64) {
-	add(record{ID: id, Printed: printed})
+func RecordShown(log store.Stored, id string, printed int64) {
+	add(log.Savings(), sparkshell.Saving{ID: id, Printed: printed})
 }
 
 // add reports no trouble: a count is not worth a line in every answer of a read-only sandbox.
-func add(r record) {
+func add(shelf store.Shelf, r sparkshell.Saving) {
 	line, _ := json.Marshal(r)
-	_ = store.Savings().Append(time.Now().Format(time.DateOnly)+suffix, append(line, '\n'))
+	_ = shelf.Append(time.Now().Format(time.DateOnly)+suffix, append(line, '\n'))
 }
 
 // Row sums up some runs. Sizes are in bytes.
@@ -65,7 +58,7 @@ type Row struct {
 	Tokens int64 `json:"saved_tokens"`
 }
 
-func (row *Row) add(r record) {
+func (row *Row) add(r sparkshell.Saving) {
 	if r.Family == "" {
 		row.Shown += min(r.Printed, codexCut)
 	} else {
@@ -92,11 +85,11 @@ func Read() (Report, error) {
 	report := Report{Total: Row{Name: "total"}}
 	days, families := rows{}, rows{}
 	familyOf := map[string]string{}
-	var shown []record // a run may be shown before it ends, so their family is known only at the end
+	var shown []sparkshell.Saving // a run may be shown before it ends, so their family is known only at the end
 	err := store.Savings().Each("*"+suffix, func(name string, content io.Reader) error {
 		lines := bufio.NewScanner(content)
 		for lines.Scan() {
-			var r record
+			var r sparkshell.Saving
 			if json.Unmarshal(lines.Bytes(), &r) != nil || r.ID == "" {
 				report.Unreadable++
 				continue
@@ -124,7 +117,7 @@ func Read() (Report, error) {
 
 type rows map[string]Row
 
-func (all rows) add(name string, r record) {
+func (all rows) add(name string, r sparkshell.Saving) {
 	row := all[name]
 	row.Name = name
 	row.add(r)

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"omx/shared/codex"
+	"omx/sparkshell/internal/capture"
 	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/terminal"
 )
@@ -21,6 +22,8 @@ const (
 	noticeAfter = 8 * time.Second
 	redrawEvery = 250 * time.Millisecond
 	maxLatest   = 200
+	// maxLiveFailure leaves room on the live line for the latest output.
+	maxLiveFailure = 50
 )
 
 // The live line is drawn to the right of the cursor, which stays where it was,
@@ -34,17 +37,24 @@ const (
 
 // Run is what the status is about. Its functions are called from another goroutine.
 type Run struct {
-	// Progress returns the number of lines so far, and the latest output.
-	Progress func() (lines int, tail []byte)
+	Progress func() capture.Progress
+	// FirstFailure returns the first failure in the output so far, or "".
+	FirstFailure func() string
 	// ShowCommand stores the output, and returns the command that shows it, or "".
 	ShowCommand func() string
 }
 
 // Start reports on run on stderr until stop is called: as a live line to a
-// person at a terminal, and otherwise once, after 8 s.
+// person at a terminal, and otherwise after 8 s, and once more at a later first failure.
 func Start(run Run) (stop func()) {
 	if watched() {
-		return Show(func() string { return describe(run) })
+		search := newFailureSearch(run)
+		return Show(func() string {
+			if failure := search.look(); failure != "" {
+				return fmt.Sprintf("first failure: %.*s | %s", maxLiveFailure, latestLine([]byte(strings.ReplaceAll(failure, "\n", " "))), describe(run))
+			}
+			return describe(run)
+		})
 	}
 	return inBackground(func(done <-chan struct{}) { notice(os.Stderr, run, done) })
 }
@@ -75,16 +85,32 @@ func inBackground(show func(done <-chan struct{})) (stop func()) {
 }
 
 func notice(w io.Writer, run Run, done <-chan struct{}) {
-	select {
-	case <-done:
-		return
-	case <-time.After(noticeAfter):
+	started := time.Now()
+	search := newFailureSearch(run)
+	announced := false
+	for wait := noticeAfter; ; wait = searchEvery {
+		select {
+		case <-done:
+			return
+		case <-time.After(wait):
+		}
+		running := time.Since(started).Truncate(time.Second)
+		failure := search.look()
+		if announced && failure == "" {
+			continue
+		}
+		announced = true
+		text := "still running after " + running.String()
+		if command := run.ShowCommand(); command != "" {
+			text += " (" + command + ")"
+		}
+		text += ", " + describe(run)
+		if failure != "" {
+			fmt.Fprintf(w, "sparkshell: %s\n  first failure: %s\n", text, strings.ReplaceAll(failure, "\n", "\n    "))
+			return
+		}
+		fmt.Fprintf(w, "sparkshell: %s\n", text)
 	}
-	text := "still running after " + noticeAfter.String()
-	if command := run.ShowCommand(); command != "" {
-		text += " (" + command + ")"
-	}
-	fmt.Fprintf(w, "sparkshell: %s, %s\n", text, describe(run))
 }
 
 func live(w io.Writer, text func() string, done <-chan struct{}) {
@@ -110,11 +136,11 @@ func live(w io.Writer, text func() string, done <-chan struct{}) {
 }
 
 func describe(run Run) string {
-	lines, tail := run.Progress()
-	if lines == 0 {
+	progress := run.Progress()
+	if progress.Lines == 0 {
 		return "no output yet"
 	}
-	return fmt.Sprintf("line %d: %s", lines, latestLine(tail))
+	return fmt.Sprintf("line %d: %s", progress.Lines, latestLine(progress.Tail))
 }
 
 // latestLine returns the last text in tail, short and safe to put on a terminal.

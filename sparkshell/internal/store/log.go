@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"time"
+	"path"
 
 	"omx/shared/safefile"
+	"omx/shared/sparkshell"
 )
 
 const (
@@ -25,6 +26,7 @@ type Log struct {
 	id      string
 	limit   int64
 	pending []byte
+	places  places
 	dir     *safefile.Dir
 	file    *os.File
 	size    int64
@@ -73,8 +75,10 @@ func (l *Log) Keep() {
 	}
 	pending := l.pending
 	l.pending = nil
-	for _, open := range places() {
-		if l.err = l.create(open); l.err == nil {
+	l.places = findPlaces()
+	for _, open := range l.places.homes {
+		l.err = l.create(open)
+		if l.err == nil {
 			l.Append(pending)
 		}
 		if l.err == nil {
@@ -95,19 +99,17 @@ func (l *Log) Close() {
 	defer l.dir.Close()
 	l.prune()
 	// A run beside this one may have needed the room.
-	if _, err := l.dir.Root().Lstat(logName(l.id)); err != nil {
+	if _, err := l.dir.Root().Lstat(l.name()); err != nil {
 		l.err = errors.New("it was removed during the run")
 	}
 }
 
-func (l *Log) create(open place) error {
+func (l *Log) create(open home) error {
 	dir, err := open(true)
 	if err != nil {
 		return err
 	}
-	if err = dir.MkdirPrivate(logDir); err == nil {
-		l.file, err = l.createFile(dir)
-	}
+	l.file, err = l.createFile(dir)
 	if err != nil {
 		dir.Close()
 		return err
@@ -117,8 +119,14 @@ func (l *Log) create(open place) error {
 }
 
 func (l *Log) createFile(dir *safefile.Dir) (*os.File, error) {
+	if err := dir.MkdirPrivate(sparkshell.Logs); err != nil {
+		return nil, err
+	}
+	if err := dir.Root().MkdirAll(l.places.logs(), 0o700); err != nil {
+		return nil, err
+	}
 	for {
-		file, err := dir.OpenFile(logName(l.id), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		file, err := dir.OpenFile(l.name(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if !errors.Is(err, fs.ErrExist) {
 			return file, err
 		}
@@ -141,7 +149,8 @@ func (l *Log) write(p []byte) {
 // cutOff fills the log to its limit, and ends it with cutNotice.
 func (l *Log) cutOff(p []byte) {
 	l.cut = true
-	if l.write(p[:l.limit-l.size]); l.err != nil {
+	l.write(p[:l.limit-l.size])
+	if l.err != nil {
 		return
 	}
 	if _, err := l.file.WriteAt([]byte(cutNotice), l.limit-int64(len(cutNotice))); err != nil {
@@ -153,11 +162,19 @@ func (l *Log) cutOff(p []byte) {
 // full disk, and the command needs that space more than we do.
 func (l *Log) discard(cause error) {
 	l.file.Close()
-	_ = l.dir.Root().Remove(logName(l.id))
+	_ = l.dir.Root().Remove(l.name())
 	l.dir.Close()
 	l.dir, l.file, l.size, l.err = nil, nil, 0, cause
 }
 
 func (l *Log) prune() {
-	prune(l.dir, l.id, l.limit-l.size, time.Now())
+	prune(l.dir, l.name(), l.limit-l.size)
+	// The logs that earlier releases left in the project expire too.
+	if project, err := l.places.project(false); err == nil {
+		defer project.Close()
+		prune(project, "", MaxBytes)
+	}
 }
+
+// name is the log's name in its home.
+func (l *Log) name() string { return path.Join(l.places.logs(), l.id+logSuffix) }

@@ -2,7 +2,5 @@ package store
 
 import "io/fs"
 
-// tempName needs no user in it: each user has a temp folder of their own.
-func tempName() string { return "omx" }
-
+// isOurs has nothing to check: each user has a temp folder of their own.
 func isOurs(fs.FileInfo) bool { return true }

@@ -3,42 +3,51 @@ package store
 import (
 	"cmp"
 	"fmt"
-	"hash/fnv"
 	"io"
 	"os"
 	"path"
 	"time"
 
-	"omx/shared/project"
 	"omx/shared/safefile"
+	"omx/shared/sparkshell"
 )
 
-// Shelf is a folder of small files beside the logs. Files that have not changed
-// for its time are removed when a new one is made.
+// Shelf is a folder of small files that hold no output. Files that have not
+// changed for its time are removed when a new one is made.
 type Shelf struct {
-	spots []spot
-	days  int
+	// folders are tried in order.
+	folders []folder
+	days    int
 }
 
-// spot is a folder in a place.
-type spot struct {
-	open   place
-	folder string
-}
+// savingsDays is how long counts are kept.
+const savingsDays = 366
 
 // Savings returns the shelf for this project's counts.
 func Savings() Shelf {
-	const folder = logDir + "/savings"
-	found, _ := project.Find(".") // without a project, only the temp folder is left
-	root := fnv.New64a()
-	root.Write([]byte(found.Root))
-	return Shelf{days: 366, spots: []spot{{inProject, folder}, {inTemp, fmt.Sprintf("%s-%x", folder, root.Sum64())}}}
+	p := findPlaces()
+	return p.savings(p.projectKey)
+}
+
+// Savings returns the shelf for the counts of the project in which the command ran.
+func (s Stored) Savings() Shelf { return findPlaces().savings(s.ProjectKey) }
+
+func (p places) savings(projectKey string) Shelf {
+	shelf := Shelf{days: savingsDays}
+	if projectKey == p.projectKey {
+		shelf.folders = []folder{{p.project, sparkshell.Savings}}
+	}
+	for _, home := range p.temps {
+		shelf.folders = append(shelf.folders, folder{home, sparkshell.SavingsOutside(projectKey)})
+	}
+	return shelf
 }
 
 // Panes returns the shelf for what was seen of tmux panes, which belong to no project.
 func Panes() Shelf {
-	const folder = logDir + "/panes"
-	return Shelf{days: keptDays, spots: []spot{{inTemp, folder}, {inProject, folder}}}
+	const name = sparkshell.Version1 + "/panes"
+	p := findPlaces()
+	return Shelf{days: keptDays, folders: []folder{{p.temps[0], name}, {p.project, name}}}
 }
 
 // Append adds data to the end of a file, in one piece even beside other writers.
@@ -60,24 +69,27 @@ func (s Shelf) Replace(name string, data []byte) error {
 }
 
 func (s Shelf) write(name string, write func(dir *safefile.Dir, name string) error) (err error) {
-	for _, spot := range s.spots {
-		var dir *safefile.Dir
-		if dir, err = spot.open(true); err != nil {
-			continue
-		}
-		file := path.Join(spot.folder, name)
-		if _, missing := dir.Root().Lstat(file); missing != nil {
-			err = s.prepare(dir, spot.folder)
-		}
-		if err == nil {
-			err = write(dir, file)
-		}
-		dir.Close()
-		if err == nil {
+	for _, f := range s.folders {
+		if err = s.writeIn(f, name, write); err == nil {
 			break
 		}
 	}
 	return err
+}
+
+func (s Shelf) writeIn(f folder, name string, write func(dir *safefile.Dir, name string) error) error {
+	dir, err := f.open(true)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	file := path.Join(f.name, name)
+	if _, missing := dir.Root().Lstat(file); missing != nil {
+		if err := s.prepare(dir, f.name); err != nil {
+			return err
+		}
+	}
+	return write(dir, file)
 }
 
 // prepare makes the folder, and removes what has expired in it.
@@ -89,26 +101,26 @@ func (s Shelf) prepare(dir *safefile.Dir, folder string) error {
 			_ = dir.Root().Remove(path.Join(folder, entry.Name()))
 		}
 	}
-	return cmp.Or(dir.MkdirPrivate(logDir), dir.MkdirPrivate(folder))
+	return cmp.Or(dir.MkdirPrivate(sparkshell.Version1), dir.MkdirPrivate(folder))
 }
 
 // Each visits the files whose names match a glob, in every place. It creates nothing.
 func (s Shelf) Each(glob string, visit func(name string, content io.Reader) error) error {
-	for _, spot := range s.spots {
-		if err := spot.each(glob, visit); err != nil {
+	for _, f := range s.folders {
+		if err := f.each(glob, visit); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s spot) each(glob string, visit func(name string, content io.Reader) error) error {
-	dir, err := s.open(false)
+func (f folder) each(glob string, visit func(name string, content io.Reader) error) error {
+	dir, err := f.open(false)
 	if err != nil {
 		return nil // nothing can have been written here
 	}
 	defer dir.Close()
-	entries, err := dir.List(s.folder)
+	entries, err := dir.List(f.name)
 	if err != nil {
 		return err
 	}
@@ -116,7 +128,7 @@ func (s spot) each(glob string, visit func(name string, content io.Reader) error
 		if matches, _ := path.Match(glob, entry.Name()); !matches {
 			continue
 		}
-		file, err := dir.OpenFile(path.Join(s.folder, entry.Name()), os.O_RDONLY, 0)
+		file, err := dir.OpenFile(path.Join(f.name, entry.Name()), os.O_RDONLY, 0)
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,7 @@
 // Package store keeps the full output of condensed runs, and finds it again by id.
 //
-// A log is a plain file, ID.log, in the project's .omx/sparkshell/v1 or, when
-// that cannot be written, in the same place under the user's temp folder.
+// A log is a plain file outside the project, where no build context or archive
+// picks it up. Package shared/sparkshell names the folders.
 package store
 
 import (
@@ -10,90 +10,71 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
-	"omx/shared/project"
-	"omx/shared/safefile"
+	"omx/shared/sparkshell"
 )
 
-const (
-	// logDir carries the version of the format.
-	logDir    = "sparkshell/v1"
-	logSuffix = ".log"
-)
-
-// place is a folder that may hold logDir. It is made only if create is set.
-type place func(create bool) (*safefile.Dir, error)
-
-// places lists where logs go, the preferred one first.
-func places() []place {
-	return []place{inProject, inTemp}
-}
-
-func inProject(create bool) (*safefile.Dir, error) {
-	found, err := project.Find(".")
-	if err != nil {
-		return nil, err
-	}
-	if create {
-		return found.Create()
-	}
-	return found.Open()
-}
-
-func inTemp(create bool) (*safefile.Dir, error) {
-	folder := filepath.Join(os.TempDir(), tempName())
-	if create {
-		if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, err
-		}
-	}
-	dir, err := safefile.Open(folder)
-	if err != nil {
-		return nil, err
-	}
-	// Anyone can make a folder of this name, to read our logs or plant their own.
-	if info, err := dir.Root().Stat("."); err != nil || !isOurs(info) {
-		dir.Close()
-		return nil, fmt.Errorf("%s belongs to another user", folder)
-	}
-	return dir, nil
-}
-
-func logName(id string) string {
-	return path.Join(logDir, id+logSuffix)
-}
+const logSuffix = ".log"
 
 // IsID reports whether text has the form of a log's id.
 func IsID(text string) bool {
 	return text != "" && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-// Open opens the log with the given id. It creates nothing.
-func Open(id string) (*os.File, error) {
+// Stored is a log that is open for reading.
+type Stored struct {
+	*os.File
+	// ProjectKey names the project in which the command ran.
+	ProjectKey string
+}
+
+// Open opens the log with the given id, whichever project it is from. It creates nothing.
+func Open(id string) (Stored, error) {
 	var trouble error
-	for _, open := range places() {
-		file, err := openIn(open, id)
+	for from := range findPlaces().logFolders {
+		file, err := from.openFile(id + logSuffix)
 		if err == nil {
-			return file, nil
+			return Stored{file, from.projectKey}, nil
 		}
 		if trouble == nil && !errors.Is(err, fs.ErrNotExist) {
 			trouble = err
 		}
 	}
 	if trouble != nil {
-		return nil, fmt.Errorf("cannot read the stored output %s: %w", id, trouble)
+		return Stored{}, fmt.Errorf("no stored output with the id %s can be read: %w", id, trouble)
 	}
-	return nil, fmt.Errorf("no stored output has the id %s; ask from the project where the command ran, within %d days",
-		id, keptDays)
+	return Stored{}, fmt.Errorf("no stored output has the id %s; output is kept for %d days at most", id, keptDays)
 }
 
-func openIn(open place, id string) (*os.File, error) {
-	dir, err := open(false)
-	if err != nil {
-		return nil, err
+// logFolder is a folder of one project's logs.
+type logFolder struct {
+	folder
+	projectKey string
+}
+
+// logFolders yields this project's folders, then those of all projects. Two
+// projects may have drawn the same id.
+func (p places) logFolders(yield func(logFolder) bool) {
+	var own []folder
+	for _, home := range p.homes {
+		own = append(own, folder{home, p.logs()})
 	}
-	defer dir.Close()
-	return dir.OpenFile(logName(id), os.O_RDONLY, 0)
+	own = append(own, folder{p.project, sparkshell.Version1})
+	for _, home := range p.temps {
+		own = append(own, folder{home, sparkshell.Version1})
+	}
+	for _, f := range own {
+		if !yield(logFolder{f, p.projectKey}) {
+			return
+		}
+	}
+	for _, home := range p.homes {
+		for _, entry := range (folder{home, sparkshell.Logs}).list() {
+			other := folder{home, path.Join(sparkshell.Logs, entry.Name())}
+			if entry.IsDir() && !yield(logFolder{other, entry.Name()}) {
+				return
+			}
+		}
+	}
 }

@@ -6,7 +6,18 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"omx/shared/sparkshell"
 )
+
+// isolate gives the test a project, a home folder and a temp folder of its own.
+func isolate(t *testing.T) {
+	home, temp := t.TempDir(), t.TempDir()
+	t.Chdir(t.TempDir())
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CACHE_HOME", filepath.Join(home, "cache"))
+	t.Setenv("TMPDIR", temp)
+}
 
 func keep(t *testing.T, limit int64, chunks ...string) *Log {
 	t.Helper()
@@ -24,7 +35,7 @@ func keep(t *testing.T, limit int64, chunks ...string) *Log {
 }
 
 func pathOf(log *Log) string {
-	return filepath.Join(".omx", logName(log.ID()))
+	return filepath.Join(sparkshell.Homes()[0], log.name())
 }
 
 func age(t *testing.T, path string, by time.Duration) {
@@ -44,9 +55,9 @@ func wantPresence(t *testing.T, want map[*Log]bool) {
 }
 
 func TestLogsExpireAfterSevenDays(t *testing.T) {
-	t.Chdir(t.TempDir())
+	isolate(t)
 	old, recent := keep(t, MaxBytes, "a"), keep(t, MaxBytes, "bb")
-	ignore := filepath.Join(".omx", logDir, ".gitignore")
+	ignore := filepath.Join(sparkshell.Homes()[0], sparkshell.Logs, ".gitignore")
 	age(t, pathOf(old), 8*24*time.Hour)
 	age(t, ignore, 8*24*time.Hour)
 	age(t, pathOf(recent), 6*24*time.Hour)
@@ -58,7 +69,7 @@ func TestLogsExpireAfterSevenDays(t *testing.T) {
 }
 
 func TestOldestLogsMakeRoom(t *testing.T) {
-	t.Chdir(t.TempDir())
+	isolate(t)
 	first, second := keep(t, 10, "1"), keep(t, 10, "4444")
 	age(t, pathOf(first), 2*time.Hour)
 	age(t, pathOf(second), time.Hour)
@@ -67,7 +78,7 @@ func TestOldestLogsMakeRoom(t *testing.T) {
 }
 
 func TestOversizedLogIsCutAndSaysSo(t *testing.T) {
-	t.Chdir(t.TempDir())
+	isolate(t)
 	chunk := strings.Repeat("x", 150)
 	log := keep(t, 200, chunk, chunk, chunk)
 	got, err := os.ReadFile(pathOf(log))
@@ -77,7 +88,7 @@ func TestOversizedLogIsCutAndSaysSo(t *testing.T) {
 }
 
 func TestTakenIDIsNotOverwritten(t *testing.T) {
-	t.Chdir(t.TempDir())
+	isolate(t)
 	first, second := keep(t, MaxBytes, "first"), NewLog()
 	second.id = first.ID()
 	second.Keep()
@@ -88,10 +99,10 @@ func TestTakenIDIsNotOverwritten(t *testing.T) {
 }
 
 func TestLogRemovedDuringTheRunIsNotPromised(t *testing.T) {
-	t.Chdir(t.TempDir())
+	isolate(t)
 	log := NewLog()
 	log.Keep()
-	if err := os.RemoveAll(".omx"); err != nil {
+	if err := os.Remove(pathOf(log)); err != nil {
 		t.Skipf("this system cannot remove an open file: %v", err)
 	}
 	log.Close()

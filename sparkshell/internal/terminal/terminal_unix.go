@@ -29,3 +29,15 @@ func InForeground(f *os.File) bool {
 	own, err := unix.Getpgid(0)
 	return err == nil && own == foreground
 }
+
+// Is reports whether f is a terminal.
+func Is(f *os.File) bool {
+	_, err := unix.IoctlGetTermios(int(f.Fd()), getSettings)
+	return err == nil
+}
+
+// ReadsKeys reports whether this job has set the terminal f to hand over single keys, and not lines.
+func ReadsKeys(f *os.File) bool {
+	settings, err := unix.IoctlGetTermios(int(f.Fd()), getSettings)
+	return err == nil && settings.Lflag&unix.ICANON == 0 && InForeground(f)
+}

@@ -199,10 +199,17 @@ type Kept struct {
 
 // Close ends the output and returns the kept lines, in order.
 func (s *Sieve) Close() Kept {
-	if data := s.open.data; len(data) > 0 {
-		if data[len(data)-1] != '\n' {
-			s.open.data = append(s.open.data, '\n')
-		}
+	if data := s.open.data; len(data) > 0 && data[len(data)-1] != '\n' {
+		s.open.data = append(data, '\n')
+	}
+	kept := s.SoFar()
+	*s = Sieve{observe: s.observe, open: &block{}}
+	return kept
+}
+
+// SoFar returns the lines kept so far, in order. They are valid until the next Write.
+func (s *Sieve) SoFar() Kept {
+	if bytes.HasSuffix(s.open.data, []byte{'\n'}) {
 		s.seal()
 	}
 	blocks := slices.Concat(s.head, s.middle, s.tail)
@@ -214,7 +221,6 @@ func (s *Sieve) Close() Kept {
 	for _, b := range blocks {
 		kept.Count += b.lines
 	}
-	*s = Sieve{observe: s.observe, open: &block{}}
 	return kept
 }
 
