@@ -60,7 +60,7 @@ func Machine() store.Machine[*State] {
 	return store.Machine[*State]{Version: Version, Events: Events(), New: NewState, Apply: Apply}
 }
 
-// Command is a request for a transition: one of the types in Commands, or Fenced.
+// Command is a request for a transition: one of those in Transitions, or Fenced.
 type Command interface {
 	decide(s *State, now time.Time) (event, error)
 }
@@ -69,28 +69,45 @@ type event interface {
 	apply(s *State, at time.Time)
 }
 
-// Commands returns a zero value of each command.
-func Commands() []Command {
-	return []Command{
-		AcquireAuthority{}, RenewAuthority{}, ReleaseAuthority{},
-		QueueDispatch{}, MarkNotified{}, MarkDelivered{}, MarkFailed{}, RemoveDispatchRecords{},
-		RequestReplay{}, CaptureSnapshot{},
-		CreateMailboxMessage{}, MarkMailboxNotified{}, MarkMailboxDelivered{},
-		SetWorkerState{},
+// Transition is a command and the event that it gives, as zero values, with the names
+// that users type and that the log stores.
+type Transition struct {
+	CommandName string
+	Command     Command
+	EventName   string
+	Event       store.Event
+}
+
+// Transitions returns every command with its event.
+func Transitions() []Transition {
+	return []Transition{
+		{"AcquireAuthority", AcquireAuthority{}, "AuthorityAcquired", AuthorityAcquired{}},
+		{"RenewAuthority", RenewAuthority{}, "AuthorityRenewed", AuthorityRenewed{}},
+		{"ReleaseAuthority", ReleaseAuthority{}, "AuthorityReleased", AuthorityReleased{}},
+		{"QueueDispatch", QueueDispatch{}, "DispatchQueued", DispatchQueued{}},
+		{"MarkNotified", MarkNotified{}, "DispatchNotified", DispatchNotified{}},
+		{"MarkDelivered", MarkDelivered{}, "DispatchDelivered", DispatchDelivered{}},
+		{"MarkFailed", MarkFailed{}, "DispatchFailed", DispatchFailed{}},
+		{"RemoveDispatchRecords", RemoveDispatchRecords{}, "DispatchRecordsRemoved", DispatchRecordsRemoved{}},
+		{"RequestReplay", RequestReplay{}, "ReplayRequested", ReplayRequested{}},
+		{"CaptureSnapshot", CaptureSnapshot{}, "SnapshotCaptured", SnapshotCaptured{}},
+		{"CreateMailboxMessage", CreateMailboxMessage{}, "MailboxMessageCreated", MailboxMessageCreated{}},
+		{"MarkMailboxNotified", MarkMailboxNotified{}, "MailboxNotified", MailboxNotified{}},
+		{"MarkMailboxDelivered", MarkMailboxDelivered{}, "MailboxDelivered", MailboxDelivered{}},
+		{"SetWorkerState", SetWorkerState{}, "WorkerStateChanged", WorkerStateChanged{}},
 	}
 }
 
-// Events returns a zero value of each event: those of Commands in the same order,
-// and then the one that has no command.
-func Events() []store.Event {
-	return []store.Event{
-		AuthorityAcquired{}, AuthorityRenewed{}, AuthorityReleased{},
-		DispatchQueued{}, DispatchNotified{}, DispatchDelivered{}, DispatchFailed{}, DispatchRecordsRemoved{},
-		ReplayRequested{}, SnapshotCaptured{},
-		MailboxMessageCreated{}, MailboxNotified{}, MailboxDelivered{},
-		WorkerStateChanged{},
-		UpstreamImported{},
+// ImportEventName is the stored name of UpstreamImported, the one event without a command.
+const ImportEventName = "UpstreamImported"
+
+// Events returns the engine's events, by their stored names.
+func Events() store.Events {
+	events := store.Events{ImportEventName: UpstreamImported{}}
+	for _, transition := range Transitions() {
+		events[transition.EventName] = transition.Event
 	}
+	return events
 }
 
 // Decide returns the events that a command gives at the time now, and changes

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"fmt"
+	"maps"
 	"reflect"
 	"time"
 
@@ -13,17 +13,39 @@ import (
 	"omx/shared/jsondoc"
 )
 
-// Event is a struct value, not a pointer. It is stored as JSON under the name of
-// its Go type, so that name is a part of the stored format.
+// Event is a struct value, not a pointer. It is stored as JSON.
 type Event = any
+
+// Events has a zero value of each type of event, under the name that the log stores.
+// A name that was ever stored has to stay.
+type Events map[string]Event
+
+// With returns these events and more. It panics if a name is taken.
+func (e Events) With(more Events) Events {
+	all := maps.Clone(e)
+	maps.Copy(all, more)
+	if len(all) < len(e)+len(more) {
+		panic("store: two events have one name")
+	}
+	return all
+}
+
+// NameOf returns the name under which an event is stored, or "" for an unknown type.
+func (e Events) NameOf(event Event) string {
+	for name, zero := range e {
+		if reflect.TypeOf(zero) == reflect.TypeOf(event) {
+			return name
+		}
+	}
+	return ""
+}
 
 // Machine describes a state machine whose state S is a group of tables.
 type Machine[S any] struct {
 	// Version names the machine and the layout of its tables, as in "team/1".
 	// Change it whenever Apply or a row type changes: caches are then rebuilt.
 	Version string
-	// Events has a zero value of each type of event.
-	Events []Event
+	Events  Events
 	// New declares the state's tables in set. All state must live in them.
 	New func(set *table.Set) S
 	// Apply changes the state by an event that happened at a time. It may depend
@@ -41,33 +63,17 @@ type Entry struct {
 	Event Event
 }
 
-// TypeName returns the name under which an event is stored.
-func TypeName(event Event) string { return reflect.TypeOf(event).Name() }
-
-// eventTypes maps stored names to Go types.
-type eventTypes map[string]reflect.Type
-
-func typesOf(events []Event) eventTypes {
-	types := eventTypes{
-		eventlog.ArchiveType: reflect.TypeFor[eventlog.Archived](),
-		lossType:             reflect.TypeFor[Loss](),
-	}
-	for _, event := range events {
-		name := TypeName(event)
-		if name == "" || types[name] != nil {
-			panic(fmt.Sprintf("store: the event type %T is unnamed, or its name is taken", event))
-		}
-		types[name] = reflect.TypeOf(event)
-	}
-	return types
+// withOwn adds the events that the store records by itself.
+func (e Events) withOwn() Events {
+	return Events{eventlog.ArchiveType: eventlog.Archived{}, lossType: Loss{}}.With(e)
 }
 
-func (t eventTypes) decode(name string, data jsontext.Value) (Event, error) {
-	kind, known := t[name]
+func (e Events) decode(name string, data jsontext.Value) (Event, error) {
+	zero, known := e[name]
 	if !known {
 		return nil, fault.New(fault.Damaged, "the event %s is unknown: a newer version or another program wrote it", name)
 	}
-	event := reflect.New(kind)
+	event := reflect.New(reflect.TypeOf(zero))
 	if err := jsondoc.Unmarshal(data, event.Interface()); err != nil {
 		return nil, fault.New(fault.Damaged, "the %s event cannot be read: %w", name, err)
 	}

@@ -14,7 +14,7 @@
 //
 //	machine := store.Machine[*State]{
 //		Version: engine.Version + "+tasks/1",
-//		Events:  append(engine.Events(), TaskClaimed{}),
+//		Events:  engine.Events().With(store.Events{"TaskClaimed": TaskClaimed{}}),
 //		New: func(set *table.Set) *State {
 //			return &State{engine.NewState(set), table.NewMap[Task](set, "tasks")}
 //		},
@@ -55,7 +55,7 @@ type Store[S any] struct {
 	options Options
 	log     *eventlog.Log
 	machine Machine[S]
-	types   eventTypes
+	types   Events
 }
 
 // Open names a store in dir, which the caller closes. It touches no file: a
@@ -64,7 +64,7 @@ func Open[S any](dir *safefile.Dir, machine Machine[S], options Options) *Store[
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	return &Store[S]{dir, options, eventlog.Open(dir, options.Name+".jsonl"), machine, typesOf(machine.Events)}
+	return &Store[S]{dir, options, eventlog.Open(dir, options.Name+".jsonl"), machine, machine.Events.withOwn()}
 }
 
 // Path returns the path of the log, which changes size with each new event.
@@ -83,7 +83,7 @@ type Tx[S any] struct {
 	Loss *Loss
 
 	machine Machine[S]
-	types   eventTypes
+	types   Events
 	tables  *table.Set
 	emitted []Entry
 	encoded []eventlog.Event
@@ -91,10 +91,10 @@ type Tx[S any] struct {
 
 // Scratch returns an empty state that belongs to no log.
 func Scratch[S any](machine Machine[S], now time.Time) *Tx[S] {
-	return newTx(machine, typesOf(machine.Events), nil, now)
+	return newTx(machine, machine.Events.withOwn(), nil, now)
 }
 
-func newTx[S any](machine Machine[S], types eventTypes, source table.Source, now time.Time) *Tx[S] {
+func newTx[S any](machine Machine[S], types Events, source table.Source, now time.Time) *Tx[S] {
 	tables := table.NewSet(source)
 	return &Tx[S]{State: machine.New(tables), Now: asLogged(now), machine: machine, types: types, tables: tables}
 }
@@ -110,7 +110,10 @@ func (tx *Tx[S]) Emit(events ...Event) error { return tx.EmitAt(tx.Now, events..
 func (tx *Tx[S]) EmitAt(at time.Time, events ...Event) error {
 	at = asLogged(at)
 	for _, event := range events {
-		name := TypeName(event)
+		name := tx.types.NameOf(event)
+		if name == "" {
+			return fmt.Errorf("the machine does not list the event %T", event)
+		}
 		data, err := jsondoc.Marshal(event)
 		if err != nil {
 			return fmt.Errorf("encoding a %T event: %w", event, err)

@@ -29,7 +29,7 @@ type (
 func machine() store.Machine[state] {
 	return store.Machine[state]{
 		Version: engine.Version + "+tasks/1",
-		Events:  append(engine.Events(), TaskClaimed{}),
+		Events:  engine.Events().With(store.Events{"TaskClaimed": TaskClaimed{}}),
 		New: func(set *table.Set) state {
 			return state{engine.NewState(set), table.NewMap[string](set, "tasks")}
 		},

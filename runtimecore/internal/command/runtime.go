@@ -131,7 +131,7 @@ func execCommand(c *cli.Context, dir statedir.Dir) (err error) {
 	}
 	warnOf(loss)
 	for _, event := range events {
-		printed, err := wire.NewEvent(store.TypeName(event), event)
+		printed, err := wire.NewEvent(engine.Events().NameOf(event), event)
 		if err = cmp.Or(err, printIndented(printed)); err != nil {
 			return err
 		}
@@ -243,7 +243,7 @@ func verifyLog(c *cli.Context, dir statedir.Dir) error {
 }
 
 func printSchema(c *cli.Context) error {
-	commands, events := wire.Names(engine.Commands()), wire.Names(engine.Events())
+	commands, events := wire.CommandNames(), wire.EventNames()
 	if c.Bool("json") {
 		return printIndented(struct {
 			SchemaVersion int      `json:"schema_version"`
@@ -255,8 +255,8 @@ func printSchema(c *cli.Context) error {
 	fmt.Printf("runtime-schema=%d\ncommands=%s\nevents=%s\ntransport=tmux\n", engine.SchemaVersion, strings.Join(commands, ", "), strings.Join(events, ", "))
 	fmt.Println("snapshot=authority, backlog, replay, readiness, workers")
 	fmt.Printf("\nFields of each command; any other than the first three may add owner and lease_id to be fenced:\n")
-	for _, command := range engine.Commands() {
-		fmt.Printf("  %-22s %s\n", store.TypeName(command), cmp.Or(strings.Join(wire.Fields(command), ", "), "(none)"))
+	for _, transition := range engine.Transitions() {
+		fmt.Printf("  %-22s %s\n", transition.CommandName, cmp.Or(strings.Join(wire.Fields(transition.Command), ", "), "(none)"))
 	}
 	fmt.Printf("\nThe states that may follow each state of a worker, whose first is %s:\n", engine.Starting)
 	for _, state := range engine.WorkerStates() {

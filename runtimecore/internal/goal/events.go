@@ -19,7 +19,7 @@ type plan struct {
 	Imported bool
 }
 
-// The ledger's events. The names of the types are a part of the stored format.
+// The ledger's events.
 type (
 	// GoalAdded freezes a new goal's checks.
 	GoalAdded struct {
@@ -81,9 +81,18 @@ type (
 func machine() store.Machine[*State] {
 	return store.Machine[*State]{
 		Version: "goals/1",
-		Events: []store.Event{
-			GoalAdded{}, GoalAmended{}, GoalStarted{}, GoalBlocked{}, GoalFailed{}, GoalAbandoned{},
-			ChecksRan{}, GoalReviewed{}, GoalCompleted{}, GoalImported{}, PlanImported{},
+		Events: store.Events{
+			"GoalAdded":     GoalAdded{},
+			"GoalAmended":   GoalAmended{},
+			"GoalStarted":   GoalStarted{},
+			"GoalBlocked":   GoalBlocked{},
+			"GoalFailed":    GoalFailed{},
+			"GoalAbandoned": GoalAbandoned{},
+			"ChecksRan":     ChecksRan{},
+			"GoalReviewed":  GoalReviewed{},
+			"GoalCompleted": GoalCompleted{},
+			"GoalImported":  GoalImported{},
+			"PlanImported":  PlanImported{},
 		},
 		New: func(set *table.Set) *State {
 			return &State{table.NewMap[Goal](set, "goals"), table.NewCell[plan](set, "plan")}

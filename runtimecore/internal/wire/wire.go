@@ -32,19 +32,19 @@ func ParseCommand(text []byte) (engine.Command, error) {
 		return nil, fault.New(fault.InvalidInput, "invalid JSON: %w", err)
 	}
 	name := object.Text("command")
-	zero, found := named(engine.Commands(), name)
+	transition, found := named(name)
 	if !found {
-		return nil, fault.New(fault.InvalidInput, `"command" must be one of %s, not %.80q`, strings.Join(Names(engine.Commands()), ", "), name)
+		return nil, fault.New(fault.InvalidInput, `"command" must be one of %s, not %.80q`, strings.Join(CommandNames(), ", "), name)
 	}
 	object.Delete("command")
 
 	fence := engine.Fence{Owner: object.Text("owner"), LeaseID: object.Text("lease_id")}
-	fenced := !isAboutLease(zero) && (object.Get("owner") != nil || object.Get("lease_id") != nil)
+	fenced := !isAboutLease(transition.Command) && (object.Get("owner") != nil || object.Get("lease_id") != nil)
 	if fenced {
 		object.Delete("owner")
 		object.Delete("lease_id")
 	}
-	command, err := fill(zero, object.Value(), json.RejectUnknownMembers(true))
+	command, err := fill(transition, object.Value(), json.RejectUnknownMembers(true))
 	if err != nil || !fenced {
 		return command, err
 	}
@@ -63,29 +63,29 @@ func isAboutLease(command engine.Command) bool {
 // gives that event.
 func ParseEvent(text jsontext.Value) (store.Event, engine.Command, error) {
 	name := jsondoc.AsObject(text).Text("event")
-	events := engine.Events()
-	for i, command := range engine.Commands() {
-		if store.TypeName(events[i]) == name {
-			command, err := fill(command, text)
-			return reflect.ValueOf(command).Convert(reflect.TypeOf(events[i])).Interface(), command, err
+	for _, transition := range engine.Transitions() {
+		if transition.EventName == name {
+			command, err := fill(transition, text)
+			return reflect.ValueOf(command).Convert(reflect.TypeOf(transition.Event)).Interface(), command, err
 		}
 	}
 	return nil, nil, fmt.Errorf("the event %.80q is unknown", name)
 }
 
 // named finds a command by its name in PascalCase, kebab-case or snake_case.
-func named(commands []engine.Command, name string) (engine.Command, bool) {
+func named(name string) (engine.Transition, bool) {
 	name = strings.NewReplacer("-", "", "_", "").Replace(strings.TrimSpace(name))
-	for _, command := range commands {
-		if strings.EqualFold(store.TypeName(command), name) {
-			return command, true
+	for _, transition := range engine.Transitions() {
+		if strings.EqualFold(transition.CommandName, name) {
+			return transition, true
 		}
 	}
-	return nil, false
+	return engine.Transition{}, false
 }
 
-// fill returns a command of the same type as zero, with the fields in text.
-func fill(zero engine.Command, text jsontext.Value, options ...json.Options) (engine.Command, error) {
+// fill returns a transition's command, with the fields in text.
+func fill(transition engine.Transition, text jsontext.Value, options ...json.Options) (engine.Command, error) {
+	zero := transition.Command
 	target := reflect.New(reflect.TypeOf(zero))
 	err := json.Unmarshal(text, target.Interface(), options...)
 	if err == nil {
@@ -98,7 +98,7 @@ func fill(zero engine.Command, text jsontext.Value, options ...json.Options) (en
 		}
 		err = fmt.Errorf("the field %.80q %s", strings.TrimPrefix(string(semantic.JSONPointer), "/"), problem)
 	}
-	return zero, fault.New(fault.InvalidInput, "%w; %s has the fields %v", err, store.TypeName(zero), Fields(zero))
+	return zero, fault.New(fault.InvalidInput, "%w; %s has the fields %v", err, transition.CommandName, Fields(zero))
 }
 
 // Fields returns the JSON names of a command's fields.
@@ -111,20 +111,31 @@ func Fields(command engine.Command) []string {
 	return names
 }
 
-// Names returns the names of commands or events in kebab-case.
-func Names[T any](values []T) []string {
-	names := make([]string, len(values))
-	for i, value := range values {
-		var name strings.Builder
-		for j, letter := range store.TypeName(value) {
-			if j > 0 && unicode.IsUpper(letter) {
-				name.WriteByte('-')
-			}
-			name.WriteRune(unicode.ToLower(letter))
-		}
-		names[i] = name.String()
+// CommandNames returns the names of the commands in kebab-case.
+func CommandNames() (names []string) {
+	for _, transition := range engine.Transitions() {
+		names = append(names, kebab(transition.CommandName))
 	}
 	return names
+}
+
+// EventNames returns the names of the events in kebab-case.
+func EventNames() (names []string) {
+	for _, transition := range engine.Transitions() {
+		names = append(names, kebab(transition.EventName))
+	}
+	return append(names, kebab(engine.ImportEventName))
+}
+
+func kebab(pascalCase string) string {
+	var name strings.Builder
+	for i, letter := range pascalCase {
+		if i > 0 && unicode.IsUpper(letter) {
+			name.WriteByte('-')
+		}
+		name.WriteRune(unicode.ToLower(letter))
+	}
+	return name.String()
 }
 
 // Event is an event on the wire. Seq and Time are set only in a listing of the log.

@@ -9,9 +9,9 @@ import (
 )
 
 func TestEachCommandsEventIsReadAsItsOwnType(t *testing.T) {
-	for _, event := range engine.Events()[:len(engine.Commands())] {
-		name := store.TypeName(event)
-		if got, _, err := ParseEvent([]byte(`{"event":"` + name + `"}`)); err != nil || store.TypeName(got) != name {
+	for _, transition := range engine.Transitions() {
+		name := transition.EventName
+		if got, _, err := ParseEvent([]byte(`{"event":"` + name + `"}`)); err != nil || engine.Events().NameOf(got) != name {
 			t.Errorf("%s: got %T, %v", name, got, err)
 		}
 	}
