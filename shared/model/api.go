@@ -16,13 +16,15 @@ import (
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/openai/openai-go/v3/shared"
 
+	"omx/shared/model/usage"
 	"omx/shared/redact"
 )
 
 const defaultBaseURL = "https://api.openai.com/v1/"
 
 // askAPI asks the Responses API, and answers its tool calls until there are none.
-func askAPI(ctx context.Context, name string, request Request) (string, error) {
+// It adds the tokens of each step to used.
+func askAPI(ctx context.Context, name string, request Request, used *usage.Tokens) (string, error) {
 	service := responses.NewResponseService(
 		option.WithBaseURL(cmp.Or(variable("OPENAI_BASE_URL"), defaultBaseURL)),
 		option.WithAPIKey(variable("OPENAI_API_KEY")),
@@ -48,10 +50,17 @@ func askAPI(ctx context.Context, name string, request Request) (string, error) {
 			params.ToolChoice.OfToolChoiceMode = param.NewOpt(responses.ToolChoiceOptionsNone)
 		}
 		response, err := service.New(ctx, params)
-		if err == nil {
-			err = unfinished(response)
-		}
 		if err != nil {
+			return "", err
+		}
+		if response == nil {
+			return "", errors.New("the response was empty")
+		}
+		used.Input += response.Usage.InputTokens
+		used.Cached += response.Usage.InputTokensDetails.CachedTokens
+		used.Output += response.Usage.OutputTokens
+		used.Reasoning += response.Usage.OutputTokensDetails.ReasoningTokens
+		if err := unfinished(response); err != nil {
 			return "", err
 		}
 		var calls []responses.ResponseFunctionToolCall
@@ -63,7 +72,7 @@ func askAPI(ctx context.Context, name string, request Request) (string, error) {
 			}
 		}
 		if len(calls) == 0 {
-			return response.OutputText(), nil
+			return finalAnswer(response)
 		}
 		if last {
 			return "", fmt.Errorf("no answer after %d steps of tool calls", step)
@@ -89,15 +98,44 @@ func checkResponse(request *http.Request, next option.MiddlewareNext) (*http.Res
 }
 
 func unfinished(response *responses.Response) error {
-	switch {
-	case response == nil:
-		return errors.New("the response was empty")
-	case response.Status == responses.ResponseStatusFailed:
-		return errors.New(strings.TrimSpace(string(response.Error.Code) + " " + response.Error.Message))
-	case response.Status == responses.ResponseStatusIncomplete:
+	switch response.Status {
+	case responses.ResponseStatusCompleted, "": // some compatible servers send no status
+		return nil
+	case responses.ResponseStatusFailed:
+		return errors.New(cmp.Or(strings.TrimSpace(string(response.Error.Code)+" "+response.Error.Message), "the response failed"))
+	case responses.ResponseStatusIncomplete:
 		return fmt.Errorf("the answer is incomplete: %s", response.IncompleteDetails.Reason)
+	case responses.ResponseStatusCancelled:
+		return errors.New("the response was cancelled")
+	default:
+		return fmt.Errorf("the response is not finished: its status is %s", response.Status)
 	}
-	return nil
+}
+
+// finalAnswer returns the text of the messages that are marked as the answer.
+// Where none is, it is that of the last message that is not commentary.
+func finalAnswer(response *responses.Response) (string, error) {
+	var marked []string
+	var last string
+	for _, item := range response.Output {
+		if item.Type != "message" {
+			continue
+		}
+		message := item.AsMessage()
+		var text strings.Builder
+		for _, part := range message.Content {
+			if part.Type == "refusal" {
+				return "", fmt.Errorf("the model refused: %s", part.Refusal)
+			}
+			text.WriteString(part.Text)
+		}
+		if message.Phase == responses.ResponseOutputMessagePhaseFinalAnswer {
+			marked = append(marked, text.String())
+		} else if message.Phase != responses.ResponseOutputMessagePhaseCommentary {
+			last = text.String()
+		}
+	}
+	return cmp.Or(strings.Join(marked, "\n\n"), last), nil
 }
 
 func (t *Tool) offer(params *responses.ResponseNewParams) {

@@ -12,12 +12,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"omx/shared/model/usage"
 	"omx/shared/proc"
 )
 
 // askCodex runs one turn of `codex exec` in an empty folder, so that no
 // project's configuration applies.
-func (r Route) askCodex(ctx context.Context, name string, request Request) (string, error) {
+func (r Route) askCodex(ctx context.Context, name string, request Request, used *usage.Tokens) (string, error) {
 	dir, err := os.MkdirTemp("", "omx-model-")
 	if err != nil {
 		return "", err
@@ -54,7 +55,7 @@ func (r Route) askCodex(ctx context.Context, name string, request Request) (stri
 	if request.Tool != nil {
 		maxCalls = request.Tool.MaxSteps * CallsPerStep
 	}
-	text, err := readTurn(events, maxCalls)
+	text, err := readTurn(events, maxCalls, used)
 	events.Close()
 	if err != nil {
 		stop()
@@ -69,7 +70,8 @@ func (r Route) askCodex(ctx context.Context, name string, request Request) (stri
 var errNoEnd = errors.New("the turn did not end")
 
 // readTurn reads the events of `codex exec --json`, and returns the last message.
-func readTurn(events io.Reader, maxCalls int) (string, error) {
+// Codex reports the tokens only of a turn that completes.
+func readTurn(events io.Reader, maxCalls int, used *usage.Tokens) (string, error) {
 	var message string
 	calls, completed := 0, false
 	lines := bufio.NewScanner(events)
@@ -85,6 +87,12 @@ func readTurn(events io.Reader, maxCalls int) (string, error) {
 			Error struct {
 				Message string `json:"message"`
 			} `json:"error"`
+			Usage struct {
+				Input     int64 `json:"input_tokens"`
+				Cached    int64 `json:"cached_input_tokens"`
+				Output    int64 `json:"output_tokens"`
+				Reasoning int64 `json:"reasoning_output_tokens"`
+			} `json:"usage"`
 		}
 		if json.Unmarshal(lines.Bytes(), &event) != nil {
 			continue // a launcher's own words, or an event of a later Codex
@@ -96,10 +104,12 @@ func readTurn(events io.Reader, maxCalls int) (string, error) {
 			return "", errors.New(event.Message) // Codex would go on retrying for seconds
 		case event.Type == "turn.completed":
 			completed = true
+			*used = usage.Tokens(event.Usage)
 		case event.Type == "item.completed" && event.Item.Type == "agent_message":
 			message = event.Item.Text
 		case event.Type == "item.started" && event.Item.Type == "mcp_tool_call":
-			if calls++; calls > maxCalls {
+			calls++
+			if calls > maxCalls {
 				return "", fmt.Errorf("no answer after %d tool calls", maxCalls)
 			}
 		}

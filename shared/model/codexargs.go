@@ -12,13 +12,14 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"omx/shared/codex"
 	"omx/shared/proc"
 )
 
 // ServerName is the name under which Codex knows a Tool's server.
 const ServerName = "omx_tool"
 
-// unwantedFeatures are switched off with -c, where one that Codex no longer knows only warns.
+// unwantedFeatures are switched off as settings, where one that Codex no longer knows only warns.
 const unwantedFeatures = `shell_tool view_image goals multi_agent apps plugins hooks memories tool_suggest
 	image_generation sleep_tool shell_snapshot unbounded_connection_retries`
 
@@ -49,10 +50,7 @@ func (r Route) execArgs(ctx context.Context, dir, name string, request Request) 
 	}
 
 	args := []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only", "--model=" + name}
-	for _, setting := range settings {
-		args = append(args, "-c", setting)
-	}
-	return append(args, "-"), nil
+	return slices.Concat(args, codex.OverrideFlags(settings...), []string{"-"}), nil
 }
 
 // serverTable returns a TOML table that switches the user's servers off and the

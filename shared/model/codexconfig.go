@@ -50,7 +50,7 @@ func codexRoute(program string) (Route, error) {
 }
 
 func (c codexConfig) mayBeLoggedIn(home string) bool {
-	ownProvider := c.Provider != "" && c.Provider != "openai" || c.BaseURL != ""
+	ownProvider := (c.Provider != "" && c.Provider != "openai") || c.BaseURL != ""
 	inKeyring := c.CredentialStore != "" && c.CredentialStore != "file"
 	_, err := os.Stat(filepath.Join(home, "auth.json"))
 	return ownProvider || inKeyring || err == nil || variable("CODEX_API_KEY") != ""

@@ -11,10 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"omx/shared/model/usage"
+	"omx/shared/project"
 	"omx/shared/redact"
 )
 
@@ -46,6 +49,9 @@ type Request struct {
 	Prompt       string
 	// Tool is the only tool that the model gets. It may be nil.
 	Tool *Tool
+	// Dir and Session say whom the tokens are counted for. If empty, they are this
+	// process's working folder and the Codex session that started it.
+	Dir, Session string
 }
 
 // Tool is one tool, described for both backends.
@@ -103,7 +109,9 @@ func (r Route) askModel(ctx context.Context, name string, request Request) (Repl
 	if r.Backend == API {
 		ask = askAPI
 	}
-	text, err := ask(ctx, name, request)
+	var used usage.Tokens
+	text, err := ask(ctx, name, request, &used)
+	request.record(name, used)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		err = context.Cause(ctx)
@@ -114,6 +122,20 @@ func (r Route) askModel(ctx context.Context, name string, request Request) (Repl
 		return Reply{}, &failure{model: name, cause: err}
 	}
 	return Reply{Text: text, Model: name}, nil
+}
+
+// record stores what a model used, whether or not it answered.
+func (r Request) record(name string, used usage.Tokens) {
+	if used == (usage.Tokens{}) {
+		return
+	}
+	dir, _ := project.RealPath(cmp.Or(r.Dir, "."))
+	product := strings.TrimPrefix(strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), "omx-")
+	// A sandbox may keep us from the state folder. The answer is worth more than its record.
+	_ = usage.Add(usage.Record{
+		Time: time.Now(), Product: product, Model: name, Tokens: used,
+		Dir: dir, Session: cmp.Or(r.Session, variable("CODEX_SESSION_ID")),
+	})
 }
 
 // TimeoutFrom reads a variable that holds milliseconds. If it is not set, the

@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +19,7 @@ import (
 	"omx/shared/codextest"
 	"omx/shared/jsondoc"
 	"omx/shared/model"
+	"omx/shared/model/usage"
 	"omx/shared/testenv"
 )
 
@@ -45,7 +48,7 @@ func TestMain(m *testing.M) {
 func enter(t *testing.T, env *testenv.Env) {
 	for _, name := range []string{
 		model.BackendVar, "OMX_DEFAULT_SPARK_MODEL", "OMX_SPARK_MODEL", "OMX_DEFAULT_FRONTIER_MODEL",
-		"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_HOME", "CODEX_API_KEY", "XDG_CONFIG_HOME",
+		"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_HOME", "CODEX_API_KEY", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
 		"CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_SESSION_ID", "CODEX_THREAD_ID",
 	} {
 		t.Setenv(name, "")
@@ -112,6 +115,11 @@ func TestCompletion(t *testing.T) {
 			t.Fatalf("got %+v, %v", reply, err)
 		}
 		body := server.Requests()[0].Body
+		records, err := usage.Read()
+		input := int64(len(body) / 4)
+		if want := (usage.Tokens{Input: input, Cached: input / 2, Output: 20, Reasoning: 5}); err != nil || len(records) != 1 || records[0].Tokens != want {
+			t.Errorf("recorded %+v, %v; want %+v", records, err, want)
+		}
 		for _, want := range []string{"Be brief.", "What is [REDACTED]?", `"store":false`, `"effort":"low"`} {
 			if !strings.Contains(body, want) {
 				t.Errorf("no %s in %s", want, body)
@@ -121,6 +129,41 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("the request is not bare: %s", body)
 		}
 	})
+}
+
+func TestOnlyTheFinalAnswerCounts(t *testing.T) {
+	message := func(phase, text string) string {
+		return fmt.Sprintf(`{"type":"message","phase":%q,"content":[{"type":"output_text","text":%q}]}`, phase, text)
+	}
+	const refusal = `{"type":"message","content":[{"type":"refusal","refusal":"Not that."}]}`
+	cases := []struct{ status, output, want string }{
+		{"completed", message("commentary", "Looking.") + "," + message("final_answer", "Here."), "Here."},
+		{"completed", message("final_answer", "Here.") + "," + message("", "Bye."), "Here."},
+		{"", message("", "Looking.") + "," + message("", "Here."), "Here."},
+		{"completed", message("commentary", "Looking."), "m: the answer was empty"},
+		{"completed", refusal, "m: the model refused: Not that."},
+		{"cancelled", message("final_answer", "He"), "m: the response was cancelled"},
+		{"in_progress", message("final_answer", "He"), "m: the response is not finished: its status is in_progress"},
+	}
+	enter(t, testenv.New(t))
+	for _, c := range cases {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"status":%q,"output":[%s],"usage":{"input_tokens":7}}`, c.status, c.output)
+		}))
+		t.Setenv("OPENAI_BASE_URL", server.URL)
+		reply, err := choose(t, model.API).Ask(t.Context(), model.Request{Timeout: time.Minute, Spark: "m", Fallback: "m", Session: "s1"})
+		server.Close()
+		if err != nil {
+			reply.Text = err.Error()
+		}
+		if reply.Text != c.want {
+			t.Errorf("%s %s: got %q, want %q", c.status, c.output, reply.Text, c.want)
+		}
+	}
+	if records, err := usage.Read(); len(records) != len(cases) || records[0].Session != "s1" {
+		t.Errorf("a call without an answer costs tokens too, but these are recorded: %+v, %v", records, err)
+	}
 }
 
 func TestFallback(t *testing.T) {

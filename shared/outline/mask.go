@@ -3,6 +3,8 @@ package outline
 import (
 	"bytes"
 	"strings"
+
+	"omx/shared/textfile"
 )
 
 // inString replaces the first byte of a line that begins inside a string, so
@@ -41,8 +43,8 @@ func mask(lang *language, source []byte) []byte {
 		m.special[openers[i]] = true
 	}
 	start := 0
-	if bytes.HasPrefix(source, []byte("\ufeff")) {
-		start = len("\ufeff")
+	if bytes.HasPrefix(source, []byte(textfile.BOM)) {
+		start = len(textfile.BOM)
 		copy(m.code, "\r\r\r") // blank, and no indentation
 	}
 	for i := start; i < len(source); {

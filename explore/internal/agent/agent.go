@@ -43,6 +43,7 @@ type Agent struct {
 	Route           model.Route
 	Spark, Fallback string
 	Guard           *guard.Guard
+	Session         string // of the calling Codex, if there is one
 }
 
 // Timeout returns how long both models together may take.
@@ -59,7 +60,7 @@ func (a Agent) Ask(ctx context.Context, question, ranking string, timeout time.D
 		server = append(server, "--"+ForCodexFlag)
 	}
 	return a.Route.Ask(ctx, model.Request{
-		Spark: a.Spark, Fallback: a.Fallback, AlwaysFallBack: true, Timeout: timeout,
+		Spark: a.Spark, Fallback: a.Fallback, AlwaysFallBack: true, Timeout: timeout, Dir: a.Guard.Dir, Session: a.Session,
 		Instructions: fmt.Sprintf(instructions, strings.Join(a.Guard.Programs(), ", ")),
 		Prompt:       fmt.Sprintf("<question>\n%s\n</question>\n<ranking>\n%s</ranking>", question, ranking),
 		Tool: &model.Tool{

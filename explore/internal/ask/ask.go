@@ -35,6 +35,7 @@ type Request struct {
 	Spark, Fallback string
 	Guard           *guard.Guard
 	Sandbox         codex.Sandbox // of an MCP caller
+	Session         string        // of an MCP caller
 }
 
 // Result is an answer, and for a command also its output as it was printed.
@@ -111,7 +112,7 @@ func (r Request) askModel(ctx context.Context, offline answer.Answer, files []st
 	if err != nil {
 		return answer.Answer{}, err
 	}
-	reader := agent.Agent{Route: chosen, Spark: r.Spark, Fallback: r.Fallback, Guard: r.Guard}
+	reader := agent.Agent{Route: chosen, Spark: r.Spark, Fallback: r.Fallback, Guard: r.Guard, Session: r.Session}
 	reply, err := reader.Ask(ctx, r.Question, offline.Markdown(), timeout)
 	if err != nil {
 		return answer.Answer{}, err

@@ -7,12 +7,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"omx/explore/internal/ask"
 	"omx/shared/cliapp"
 	"omx/shared/proc"
+	"omx/shared/textfile"
 )
 
 // question returns the question from the one place where it was given.
@@ -45,12 +44,11 @@ func question(c *cli.Context) (string, error) {
 
 // readText reads just past the longest question, so that a longer one is refused.
 func readText(r io.Reader) (string, error) {
-	decoded := transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	text, err := io.ReadAll(io.LimitReader(decoded, 2*ask.MaxQuestion))
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), 2*ask.MaxQuestion))
 	if err != nil {
 		return "", cliapp.Usagef("reading the question: %v", err)
 	}
-	return string(text), nil
+	return strings.ToValidUTF8(string(text), "\ufffd"), nil
 }
 
 func opensCommand(word string) bool { return word == "git" || word == "run" }

@@ -26,7 +26,7 @@ func server(defaults ask.Request) *mcpserver.Server {
 	}
 	handle := func(ctx context.Context, call *mcpserver.Call, input exploreInput) (answer.Answer, error) {
 		request := defaults
-		request.Question = input.Prompt
+		request.Question, request.Session = input.Prompt, call.Caller.SessionID
 		if input.Offline {
 			request.Backend = answer.Local
 		}

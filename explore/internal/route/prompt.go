@@ -27,7 +27,7 @@ func Parse(prompt string) (*Command, error) {
 	fields := slices.DeleteFunc(strings.Fields(line), isNoPager)
 	isGit := len(fields) >= 2 && fields[0] == "git" && guard.IsGitQuery(fields[1])
 	isListing := told && len(fields) > 0 && slices.Contains([]string{"find", "ls", "rg", "grep"}, fields[0])
-	if !isListing && !isGit || readsAsQuestion(line, told) {
+	if (!isListing && !isGit) || readsAsQuestion(line, told) {
 		return nil, nil
 	}
 	words, err := guard.Words(line)
@@ -56,16 +56,19 @@ func readsAsQuestion(line string, told bool) bool {
 	line = regexp.MustCompile(`(^|[\s=])('[^']*'|"[^"]*")`).ReplaceAllString(line, "$1''")
 	signs, needed := 0, 1
 	if strings.HasSuffix(line, "?") || strings.HasSuffix(line, "？") {
-		if signs++; !told {
+		if !told {
 			return true
 		}
+		signs++
 	}
 	afterFlag := false
 	for word := range strings.FieldsSeq(line) {
-		if word = strings.TrimRight(word, ".,:?"); len(word) > 1 && !afterFlag && terms.IsStopWord(word) {
+		word = strings.TrimRight(word, ".,:?")
+		if len(word) > 1 && !afterFlag && terms.IsStopWord(word) {
 			signs++
 		}
-		if afterFlag = strings.HasPrefix(word, "-") && word != "-"; afterFlag || told {
+		afterFlag = strings.HasPrefix(word, "-") && word != "-"
+		if afterFlag || told {
 			needed = 2
 		}
 	}

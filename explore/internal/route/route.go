@@ -17,6 +17,7 @@ import (
 
 	"omx/explore/internal/guard"
 	"omx/shared/codex"
+	"omx/shared/git"
 	"omx/shared/proc"
 )
 
@@ -67,8 +68,8 @@ func (c Command) Run(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox)
 	if c.Words[0] != "git" {
 		return start(ctx, g, sandbox, argv, nil)
 	}
-	repo := repository{git: program, dir: g.Dir}
-	variables, err := repo.environment(ctx)
+	repo := git.Call{Program: program, Dir: g.Dir}
+	variables, err := repo.Variables(ctx)
 	if err != nil {
 		return Output{}, err
 	}
@@ -76,7 +77,7 @@ func (c Command) Run(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox)
 	if c.Words[1] == "diff" && sandbox.CanRead(os.TempDir()) {
 		if folder, err := os.MkdirTemp("", "omx-explore-"); err == nil {
 			defer os.RemoveAll(folder)
-			if index, err := repo.copyIndex(ctx, folder); err == nil {
+			if index, err := repo.CopyIndex(ctx, folder); err == nil {
 				variables = append(variables, "GIT_INDEX_FILE="+index)
 			}
 		}
@@ -102,7 +103,7 @@ func start(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox, argv, var
 	var stdout, stderr bytes.Buffer
 	cmd := proc.GroupCommand(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = g.Dir, &stdout, &stderr
-	cmd.Env = slices.DeleteFunc(append(os.Environ(), variables...), func(variable string) bool {
+	cmd.Env = slices.DeleteFunc(append(git.Environ(), variables...), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"GREP_OPTIONS", "POSIXLY_CORRECT", "BASH_ENV", "ENV"}, name)
 	})

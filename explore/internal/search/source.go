@@ -7,6 +7,7 @@ import (
 
 	"omx/shared/files"
 	"omx/shared/outline"
+	"omx/shared/textfile"
 )
 
 // maxLineHits bounds the occurrences that are kept of one file. Only data has more.
@@ -44,7 +45,7 @@ func (s *searcher) study(ctx context.Context, shortlist []*candidate) ([]*candid
 	_, err := tree.Read(ctx, MaxFileSize, func() files.Visitor {
 		m := newMatcher(s.query)
 		return func(index int, content []byte) {
-			content = bytes.Clone(bytes.TrimPrefix(content, []byte("\ufeff")))
+			content = textfile.Decode(content)
 			shortlist[index].source = s.readSource(m, tree.Files[index], content)
 		}
 	})
