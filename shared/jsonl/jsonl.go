@@ -1,4 +1,4 @@
-// Package jsonl splits JSON Lines of any length into lines, in bounded memory.
+// Package jsonl reads and appends JSON Lines. Lines of any length take bounded memory.
 package jsonl
 
 import (
