@@ -42,6 +42,11 @@ var forms = sync.OnceValue(func() []form {
 		word(`eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}`, ".eyJ"), // JSON Web Token
 		{[]string{"hooks.slack.com"}, lazily(`hooks\.slack\.com/services/([\w/]{20,})`)},
 		{[]string{"@"}, lazily(`://[^\s:/@"']*:([^\s/"'$%{<*\[][^\s/"']*|%[0-9A-F]{2}[^\s/"']*)@`)}, // a password in a URL
+		{[]string{"ookie", "OOKIE"}, lazily(`(?i)\bcookie\\?["']?:[ \t]*\\?["']?([\w.-]+=[^\s$<"'\\][^\r\n"'\\]*)`)},
+		{[]string{"IDENTIFIED", "identified", "PASSWORD '", "password '"}, lazily( // SQL
+			`(?i)(?:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+) password) '([^'\[$%<][^']*)'`)},
+		{[]string{"sudo -S", "--password-stdin", "--with-token"}, lazily( // a secret that is piped in
+			`echo (?:-n )?["']?([^\s"'$\[<-][^\s"'|]*)["']? *\|[^|;]*(?:sudo -S|--password-stdin|--with-token)`)},
 		{[]string{"earer "}, lazily(`[Bb]earer ([A-Za-z._~+/-]*[0-9][\w.~+/-]{11,}=*|[\w.~+/-]{24,}=*)`)},
 		{[]string{"uthorization", "UTHORIZATION"}, lazily(
 			`(?i)authorization\\?["']?\s*[:=]\s*\[?\\?["']?(?:bearer|basic|token|bot|apikey) +([\w.~+/-]{4,}=*)`)},

@@ -45,6 +45,29 @@ func TestMasksSecrets(t *testing.T) {
 		{`cut short: "api_key": "§`, filler},
 		{"login --token § --verbose", filler},
 		{"login --password=§", "swordfish"},
+		{"wget --password § x", "swordfish"},
+		{"STRIPE_KEY=§ npm start", "swordfish"},
+		{"  MAILGUN_KEY: §\n", filler},
+		{"API_KEY=§", "test-" + filler},
+		{"mysql -uroot -p§; ls -pl", "swordfish"},
+		{"/usr/bin/mysqldump -h db \\\n  -p'§' shop", "two; words"},
+		{"run `curl -su me:§` now", "swordfish"},
+		{`{"cmd":"curl --user \"me:§\" x"}`, "swordfish"},
+		{"curl -b 'sid=§' x", "swordfish"},
+		{"docker login -u me -p § registry.example.com", "swordfish"},
+		{"az login -u me -p §", "swordfish"},
+		{"echo § | docker login -u me --password-stdin", "swordfish"},
+		{"sshpass -p § ssh -p 2222 host", "swordfish"},
+		{"redis-cli -h cache -a § ping", "swordfish"},
+		{"sqlcmd -S db -U sa -P §", "swordfish"},
+		{"smbclient //nas/x -U me%§", "swordfish"},
+		{"openssl rsa -passin pass:§", "swordfish"},
+		{"htpasswd -cb users me §", "swordfish"},
+		{"htpasswd -nbB me §", "swordfish"},
+		{"aws configure set aws_secret_access_key §", "swordfish"},
+		{"curl -H 'Cookie: §' x", "sid=swordfish; csrf=other"},
+		{"< set-cookie: §\r\n", "sid=swordfish; Path=/"},
+		{"CREATE USER app IDENTIFIED BY '§';", "swordfish"},
 		{"bad token: password=§", "swordfish"},
 		{"İİ 한국어 secret=§", "swordfish"},
 		{"-----BEGIN RSA PRIVATE" + " KEY-----\n§\n-----END RSA PRIVATE KEY-----\nnext", filler},
@@ -91,6 +114,18 @@ func TestLeavesOrdinaryTextAlone(t *testing.T) {
 		"OLDPWD=/srv PWD=/srv/app",
 		"--token string   the token to use",
 		"https://example.com:8080/a@b ssh://git@example.com/x",
+		"Set API_KEY=dummy for the unit tests, or `OPENAI_API_KEY=your-api-key-here`.",
+		"The design token: color.primary.500 must be used",
+		"CACHE_KEY=linux-v2 SORT_KEY=name STRIPE_PUBLIC_KEY=pk1 sort_key=name2",
+		`const THEME_KEY = "theme"`,
+		"mysql -u root -p shop; mysql -P 3306 -p$DB_PASSWORD; mkdir -p build",
+		"docker run -p 8080:80 -u 1000:1000 mongo",
+		"docker run --name mysql -p 3306:3306 -p3307:3306 mysql",
+		"docker run --name mongo -p 27017:27017 mongo",
+		"curl -u me https://example.com && gzip -P x",
+		"curl -sSLu $USER:$PASS -b cookies.txt http://example.com:80",
+		"pass --password to log in; --password PASSWORD",
+		"Cookie: the header that holds them",
 		"missing bearer authentication",
 		"-----BEGIN CERTIFICATE-----\n" + filler + "\n-----END CERTIFICATE-----",
 	} {
@@ -117,7 +152,7 @@ func FuzzText(f *testing.F) {
 	f.Add("a\nTOKEN=x \"password\":\"y\" -----BEGIN PRIVATE KEY-----\n" + filler + "\n" + filler)
 	f.Fuzz(func(t *testing.T, text string) {
 		got, count := Text(text)
-		if count == 0 && got != text || strings.Count(got, "\n") != strings.Count(text, "\n") {
+		if (count == 0 && got != text) || strings.Count(got, "\n") != strings.Count(text, "\n") {
 			t.Fatalf("Text(%q) = %q, %d", text, got, count)
 		}
 	})
