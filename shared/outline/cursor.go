@@ -70,7 +70,8 @@ func (c *cursor) skipGroup(opener, closer byte) bool {
 		if b == opener {
 			depth++
 		} else if b == closer && (b != '>' || c.code[c.pos-2] != '-') {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				break
 			}
 		}

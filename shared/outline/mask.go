@@ -106,7 +106,8 @@ func (m *masker) blockCommentEnd(start int) int {
 		if m.at(i, "/*") {
 			depth, i = depth+1, i+1
 		} else if m.at(i, "*/") {
-			if depth, i = depth-1, i+1; depth == 0 {
+			depth, i = depth-1, i+1
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -164,7 +165,8 @@ func (m *masker) quoted(start int) int {
 				from, i = end, end-1
 			}
 		case b == '\\' && escapes && (opener != "{" || !m.at(i+1, "{")):
-			if i++; m.at(i, "\r\n") {
+			i++
+			if m.at(i, "\r\n") {
 				i++
 			}
 		case b == '\n' && !multiline:
@@ -244,7 +246,8 @@ func (m *masker) interpolated(open int, multiline bool) (end int, ok bool) {
 			continue
 		}
 		i++
-		if depth += int(bracketDepth[b]); depth == 0 {
+		depth += int(bracketDepth[b])
+		if depth == 0 {
 			return i, true
 		}
 	}

@@ -238,7 +238,8 @@ func matchLua(c cursor, at place) found {
 	if f.kind == "" || !c.seesAssignment() || seesImport(c) {
 		return found{}
 	}
-	if c.take("="); c.seesWord("function") {
+	c.take("=")
+	if c.seesWord("function") {
 		return f
 	}
 	if at.outer == "" && !at.indented {

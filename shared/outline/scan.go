@@ -162,7 +162,8 @@ func (s *scanner) match(c cursor, at place) found {
 	// The second word decides in "const fn" and "class func", but not in "enum class".
 	if ahead := c; kind != Function || s.lang.name == "kotlin" {
 		if second := s.keyword(&ahead); second != "" && IsWordByte(ahead.peek()) {
-			if c = ahead; kind != Enum {
+			c = ahead
+			if kind != Enum {
 				kind = second
 			}
 		}

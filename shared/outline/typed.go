@@ -64,7 +64,8 @@ func aggregate(c cursor) found {
 	}
 	f := found{kind: kind}
 	for IsWordByte(c.peek()) && !c.takeWord("final") { // an export macro may stand before the name
-		if f = c.dottedName(kind); f.kind == "" {
+		f = c.dottedName(kind)
+		if f.kind == "" {
 			return f
 		}
 	}

@@ -79,10 +79,12 @@ func window(text string, from, to int) string {
 	var shown strings.Builder
 	total, next := 0, 0
 	for line := range strings.Lines(text) {
-		if total++; total < from || (to > 0 && total > to) || next > 0 {
+		total++
+		if total < from || (to > 0 && total > to) || next > 0 {
 			continue
 		}
-		if line = strings.TrimRight(line, "\r\n"); len(line) > longestLine {
+		line = strings.TrimRight(line, "\r\n")
+		if len(line) > longestLine {
 			line = page.Clip(line, longestLine) + "…"
 		}
 		if shown.Len()+len(line) > shownBudget {
@@ -106,7 +108,8 @@ type boundedBuffer struct {
 }
 
 func (b *boundedBuffer) Write(data []byte) (int, error) {
-	if b.full = len(b.data) >= keptBudget; b.full {
+	b.full = len(b.data) >= keptBudget
+	if b.full {
 		return 0, io.ErrShortWrite
 	}
 	b.data = append(b.data, data...)

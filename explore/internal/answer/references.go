@@ -135,7 +135,8 @@ type lineCounter struct{ ended, open int }
 
 func (c *lineCounter) Write(data []byte) (int, error) {
 	c.ended += bytes.Count(data, []byte("\n"))
-	if c.open = 1; bytes.HasSuffix(data, []byte("\n")) {
+	c.open = 1
+	if bytes.HasSuffix(data, []byte("\n")) {
 		c.open = 0
 	}
 	return len(data), nil
@@ -145,7 +146,8 @@ func (c *lineCounter) Write(data []byte) (int, error) {
 func (r *Repository) marked(lines []string) (result []string) {
 	fenced := false
 	for _, text := range lines {
-		if fenced = fenced != isFence(text); !fenced && !isFence(text) {
+		fenced = fenced != isFence(text)
+		if !fenced && !isFence(text) {
 			text = r.mark(text)
 		}
 		result = append(result, text)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -44,6 +45,7 @@ func (s syntax) parse(program string, words []string) (arguments, error) {
 				if !s.allows(f) {
 					return args, s.refuseFlag(program, f.name)
 				}
+				f.name = cmp.Or(s.respelled[f.name], f.name)
 				args.flags = append(args.flags, f)
 			}
 		}
@@ -86,6 +88,9 @@ func (s syntax) refuseFlag(program, name string) error {
 	}
 	if len(allowed) == 0 {
 		return refuse("%s takes no flags; put -- before text that starts with a dash", program)
+	}
+	if listed(s.missing, name) {
+		return refuse("only GNU's %s has %s, and this system has BSD's; use one of: %s", program, name, strings.Join(allowed, " "))
 	}
 	return refuse("%s %s is not allowed; leave it out, or use one of: %s", program, name, strings.Join(allowed, " "))
 }

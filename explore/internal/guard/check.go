@@ -20,7 +20,13 @@ func (g *Guard) Check(words []string) ([]string, error) {
 	if !known {
 		return nil, refuse("%s is not allowed; use one of these, by bare name: %s", program, strings.Join(g.Programs(), ", "))
 	}
+	if isBSD(g.system, g.Locate(program)) {
+		s = s.forBSD(program)
+	}
 	if s.operands == findExpression {
+		if len(words) == 1 || opensExpression(words[1]) {
+			words = slices.Insert(slices.Clone(words), 1, ".") // BSD's find needs a path
+		}
 		return words, g.checkFind(s, words[1:])
 	}
 	args, err := s.parse(program, words[1:])
@@ -83,12 +89,16 @@ func (s syntax) pathsIn(args arguments) []string {
 	return paths
 }
 
+func opensExpression(word string) bool {
+	return strings.HasPrefix(word, "-") || word == "(" || word == "!"
+}
+
 // checkFind checks the arguments of find: paths, and then an expression.
 func (g *Guard) checkFind(s syntax, words []string) error {
 	inExpression := false
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		inExpression = inExpression || strings.HasPrefix(word, "-") || word == "(" || word == "!"
+		inExpression = inExpression || opensExpression(word)
 		var err error
 		switch {
 		case !inExpression:
@@ -99,7 +109,8 @@ func (g *Guard) checkFind(s syntax, words []string) error {
 		case i+1 == len(words):
 			err = refuse("find %s needs a value", word)
 		default:
-			if i++; listed(s.pathed, word) {
+			i++
+			if listed(s.pathed, word) {
 				err = g.checkPath(words[i])
 			}
 		}

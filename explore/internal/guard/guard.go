@@ -38,12 +38,13 @@ type Guard struct {
 	ForCodex bool
 
 	rootAsGiven string
+	system      string // as runtime.GOOS names it
 }
 
 // New returns the guard for commands that start in dir.
 func New(dir string) (*Guard, error) {
 	root := cmp.Or(os.Getenv(RootVar), dir)
-	var g Guard
+	g := Guard{system: runtime.GOOS}
 	var err error
 	if g.Dir, err = realFolder(dir); err != nil {
 		return nil, err
@@ -100,7 +101,7 @@ func (g *Guard) Programs() []string {
 // Locate returns the path of a program, or "" if it is not installed.
 func (g *Guard) Locate(name string) string {
 	// Windows has another program called find, and its ports of the rest expand arguments by themselves.
-	if runtime.GOOS == "windows" && name != "rg" && slices.Contains(programNames(), name) {
+	if g.system == "windows" && name != "rg" && slices.Contains(programNames(), name) {
 		return ""
 	}
 	for _, folder := range g.SearchPath() {
@@ -167,6 +168,10 @@ func (g *Guard) command(ctx context.Context, words []string) (*exec.Cmd, error) 
 	cmd := proc.GroupCommand(ctx, path, words[1:]...)
 	cmd.Args[0] = words[0]
 	cmd.Dir = g.Dir
-	cmd.Env = []string{"LC_ALL=C.UTF-8", "PATH=/usr/bin:/bin"}
+	locale := "C.UTF-8"
+	if g.system == "darwin" {
+		locale = "en_US.UTF-8" // older versions have no other for UTF-8
+	}
+	cmd.Env = []string{"LC_ALL=" + locale, "PATH=/usr/bin:/bin"}
 	return cmd, nil
 }

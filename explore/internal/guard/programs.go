@@ -14,6 +14,10 @@ type syntax struct {
 	needsPath bool     // would read standard input without one
 	silent    bool     // would not say that a path is missing
 	always    []string // put before the caller's flags
+
+	// For a version of the program that is not GNU's.
+	missing   string            // the flags that it lacks
+	respelled map[string]string // its name for a flag
 }
 
 // operands is what a program makes of the arguments that are not flags.
