@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -23,7 +24,8 @@ type Call struct {
 	Dir     string
 	GitDir  string // the git folder of the working tree Dir; if empty, git looks for one
 	Input   string
-	Env     []string // added to this process's variables
+	Env     []string  // added to this process's variables
+	Stderr  io.Writer // if set, it gets git's warnings and complaints too
 
 	// TrustConfig says that only the user can write the repository's configuration, so
 	// its filters may run and a partial clone may fetch. Set it to commit or check out
@@ -53,6 +55,9 @@ func (c Call) Run(ctx context.Context, args ...string) (string, error) {
 	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
+	if c.Stderr != nil {
+		cmd.Stderr = io.MultiWriter(&stderr, c.Stderr)
+	}
 	output, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
