@@ -1,5 +1,6 @@
-// Package jsondoc edits users' free-form JSON objects without disturbing what
-// it does not touch: key order, the spelling of numbers and strings, and layout.
+// Package jsondoc edits users' JSON without disturbing what it does not touch: key
+// order, the spelling of numbers and strings, and layout. A Node is a place in a text
+// to read or edit. An Object is a set of members to change and then store.
 package jsondoc
 
 import (
@@ -19,7 +20,7 @@ const MaxDepth = 100
 type Object struct {
 	members []member
 	index   map[string]int
-	layout  layout
+	file    []byte // the text that it came from, if any
 }
 
 type member struct {
@@ -109,7 +110,7 @@ func (o *Object) All() iter.Seq2[string, jsontext.Value] {
 
 // Clone returns a copy that can be changed on its own.
 func (o *Object) Clone() *Object {
-	clone := &Object{layout: o.layout}
+	clone := &Object{file: o.file}
 	for name, value := range o.All() {
 		clone.Set(name, value)
 	}
