@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"omx/shared/project"
+	"omx/shared/userdir"
 )
 
 // Folders below a home. Their names carry the version of the format.
@@ -34,8 +35,8 @@ type Saving struct {
 // Homes lists the folders outside any project in which sparkshell stores things,
 // the preferred one first. Codex's sandbox can write only the temp folders.
 func Homes() []string {
-	if cache, err := os.UserCacheDir(); err == nil {
-		return append([]string{filepath.Join(cache, "omx-go")}, TempHomes()...)
+	if cache, err := userdir.Cache(""); err == nil {
+		return append([]string{cache}, TempHomes()...)
 	}
 	return TempHomes()
 }

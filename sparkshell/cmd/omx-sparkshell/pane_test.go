@@ -21,7 +21,7 @@ func newPane(t *testing.T) terminalPane {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p.Vars = append(p.Vars, "TMUX_TMPDIR="+sockets)
+	p.Vars = append(p.Vars, "TMUX_TMPDIR="+sockets, "OMX_SPARKSHELL_LINES=12")
 	t.Cleanup(func() {
 		stop := exec.Command(testenv.Require(t, "tmux"), "kill-server")
 		stop.Env = p.Vars

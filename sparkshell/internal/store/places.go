@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"omx/shared/project"
@@ -40,7 +39,7 @@ func findPlaces() places {
 	// A cache or temp folder that someone has moved into the project is the last choice.
 	var inside, outside []home
 	for _, path := range sparkshell.Homes() {
-		if isBelow(found.Root, path) {
+		if project.Contains(found.Root, project.RealPrefix(path)) {
 			inside = append(inside, private(path))
 		} else {
 			outside = append(outside, private(path))
@@ -51,14 +50,6 @@ func findPlaces() places {
 		p.temps = append(p.temps, private(path))
 	}
 	return p
-}
-
-// isBelow reports whether path, which need not exist yet, lies in the real folder root.
-func isBelow(root, path string) bool {
-	if parent, err := project.RealPath(filepath.Dir(path)); err == nil {
-		path = parent
-	}
-	return project.Contains(root, path)
 }
 
 // logs names the project's folder of logs in a home.

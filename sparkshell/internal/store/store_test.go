@@ -110,3 +110,12 @@ func TestLogRemovedDuringTheRunIsNotPromised(t *testing.T) {
 		t.Error("a removed log is reported as kept")
 	}
 }
+
+func TestAllProjectsShareTheRoom(t *testing.T) {
+	isolate(t)
+	other := keep(t, 10, "666666")
+	age(t, pathOf(other), time.Hour)
+	t.Chdir(t.TempDir())
+	own := keep(t, 10, "666666")
+	wantPresence(t, map[*Log]bool{other: false, own: true})
+}
