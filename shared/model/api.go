@@ -16,15 +16,15 @@ import (
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/openai/openai-go/v3/shared"
 
-	"omx/shared/model/usage"
 	"omx/shared/redact"
+	"omx/shared/spend"
 )
 
 const defaultBaseURL = "https://api.openai.com/v1/"
 
 // askAPI asks the Responses API, and answers its tool calls until there are none.
 // It adds the tokens of each step to used.
-func askAPI(ctx context.Context, name string, request Request, used *usage.Tokens) (string, error) {
+func askAPI(ctx context.Context, name string, request Request, used *spend.Call) (string, error) {
 	service := responses.NewResponseService(
 		option.WithBaseURL(cmp.Or(variable("OPENAI_BASE_URL"), defaultBaseURL)),
 		option.WithAPIKey(variable("OPENAI_API_KEY")),
@@ -59,7 +59,6 @@ func askAPI(ctx context.Context, name string, request Request, used *usage.Token
 		used.Input += response.Usage.InputTokens
 		used.Cached += response.Usage.InputTokensDetails.CachedTokens
 		used.Output += response.Usage.OutputTokens
-		used.Reasoning += response.Usage.OutputTokensDetails.ReasoningTokens
 		if err := unfinished(response); err != nil {
 			return "", err
 		}

@@ -12,13 +12,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"omx/shared/model/usage"
 	"omx/shared/proc"
+	"omx/shared/spend"
 )
 
 // askCodex runs one turn of `codex exec` in an empty folder, so that no
 // project's configuration applies.
-func (r Route) askCodex(ctx context.Context, name string, request Request, used *usage.Tokens) (string, error) {
+func (r Route) askCodex(ctx context.Context, name string, request Request, used *spend.Call) (string, error) {
 	dir, err := os.MkdirTemp("", "omx-model-")
 	if err != nil {
 		return "", err
@@ -71,7 +71,7 @@ var errNoEnd = errors.New("the turn did not end")
 
 // readTurn reads the events of `codex exec --json`, and returns the last message.
 // Codex reports the tokens only of a turn that completes.
-func readTurn(events io.Reader, maxCalls int, used *usage.Tokens) (string, error) {
+func readTurn(events io.Reader, maxCalls int, used *spend.Call) (string, error) {
 	var message string
 	calls, completed := 0, false
 	lines := bufio.NewScanner(events)
@@ -88,10 +88,9 @@ func readTurn(events io.Reader, maxCalls int, used *usage.Tokens) (string, error
 				Message string `json:"message"`
 			} `json:"error"`
 			Usage struct {
-				Input     int64 `json:"input_tokens"`
-				Cached    int64 `json:"cached_input_tokens"`
-				Output    int64 `json:"output_tokens"`
-				Reasoning int64 `json:"reasoning_output_tokens"`
+				Input  int64 `json:"input_tokens"`
+				Cached int64 `json:"cached_input_tokens"`
+				Output int64 `json:"output_tokens"`
 			} `json:"usage"`
 		}
 		if json.Unmarshal(lines.Bytes(), &event) != nil {
@@ -104,7 +103,7 @@ func readTurn(events io.Reader, maxCalls int, used *usage.Tokens) (string, error
 			return "", errors.New(event.Message) // Codex would go on retrying for seconds
 		case event.Type == "turn.completed":
 			completed = true
-			*used = usage.Tokens(event.Usage)
+			used.Input, used.Cached, used.Output = event.Usage.Input, event.Usage.Cached, event.Usage.Output
 		case event.Type == "item.completed" && event.Item.Type == "agent_message":
 			message = event.Item.Text
 		case event.Type == "item.started" && event.Item.Type == "mcp_tool_call":

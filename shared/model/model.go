@@ -16,9 +16,9 @@ import (
 	"strings"
 	"time"
 
-	"omx/shared/model/usage"
 	"omx/shared/project"
 	"omx/shared/redact"
+	"omx/shared/spend"
 )
 
 // The models that are asked unless the user names others.
@@ -109,9 +109,9 @@ func (r Route) askModel(ctx context.Context, name string, request Request) (Repl
 	if r.Backend == API {
 		ask = askAPI
 	}
-	var used usage.Tokens
+	used := spend.Call{Model: name}
 	text, err := ask(ctx, name, request, &used)
-	request.record(name, used)
+	request.record(used)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		err = context.Cause(ctx)
@@ -125,17 +125,14 @@ func (r Route) askModel(ctx context.Context, name string, request Request) (Repl
 }
 
 // record stores what a model used, whether or not it answered.
-func (r Request) record(name string, used usage.Tokens) {
-	if used == (usage.Tokens{}) {
+func (r Request) record(used spend.Call) {
+	if used.Input+used.Output == 0 {
 		return
 	}
-	dir, _ := project.RealPath(cmp.Or(r.Dir, "."))
-	product := strings.TrimPrefix(strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), "omx-")
-	// A sandbox may keep us from the state folder. The answer is worth more than its record.
-	_ = usage.Add(usage.Record{
-		Time: time.Now(), Product: product, Model: name, Tokens: used,
-		Dir: dir, Session: cmp.Or(r.Session, variable("CODEX_SESSION_ID")),
-	})
+	used.Tool = strings.TrimPrefix(strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), "omx-")
+	used.Project, _ = project.RealPath(cmp.Or(r.Dir, "."))
+	used.Session = r.Session
+	spend.Record(used)
 }
 
 // TimeoutFrom reads a variable that holds milliseconds. If it is not set, the

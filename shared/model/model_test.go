@@ -19,7 +19,7 @@ import (
 	"omx/shared/codextest"
 	"omx/shared/jsondoc"
 	"omx/shared/model"
-	"omx/shared/model/usage"
+	"omx/shared/spend"
 	"omx/shared/testenv"
 )
 
@@ -115,10 +115,13 @@ func TestCompletion(t *testing.T) {
 			t.Fatalf("got %+v, %v", reply, err)
 		}
 		body := server.Requests()[0].Body
-		records, err := usage.Read()
+		records, err := spend.Calls()
 		input := int64(len(body) / 4)
-		if want := (usage.Tokens{Input: input, Cached: input / 2, Output: 20, Reasoning: 5}); err != nil || len(records) != 1 || records[0].Tokens != want {
-			t.Errorf("recorded %+v, %v; want %+v", records, err, want)
+		if err != nil || len(records) != 1 {
+			t.Fatalf("recorded %+v, %v", records, err)
+		}
+		if used := records[0]; used.Input != input || used.Cached != input/2 || used.Output != 20 || used.Model != model.DefaultSpark {
+			t.Errorf("recorded %+v for a request of %d tokens", used, input)
 		}
 		for _, want := range []string{"Be brief.", "What is [REDACTED]?", `"store":false`, `"effort":"low"`} {
 			if !strings.Contains(body, want) {
@@ -161,7 +164,7 @@ func TestOnlyTheFinalAnswerCounts(t *testing.T) {
 			t.Errorf("%s %s: got %q, want %q", c.status, c.output, reply.Text, c.want)
 		}
 	}
-	if records, err := usage.Read(); len(records) != len(cases) || records[0].Session != "s1" {
+	if records, err := spend.Calls(); len(records) != len(cases) || records[0].Session != "s1" {
 		t.Errorf("a call without an answer costs tokens too, but these are recorded: %+v, %v", records, err)
 	}
 }

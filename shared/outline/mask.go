@@ -91,7 +91,7 @@ func (m *masker) opensLineComment(i int) bool {
 	case "shell":
 		return m.at(i, "#") && m.before(i) <= ' '
 	case "php":
-		return m.at(i, "//") || m.at(i, "#") && !m.at(i, "#[")
+		return m.at(i, "//") || (m.at(i, "#") && !m.at(i, "#["))
 	default:
 		return m.at(i, m.lineComment)
 	}
@@ -185,7 +185,8 @@ func (m *masker) isApostrophe(i int) bool {
 	switch m.name {
 	case "rust", "scala":
 		rest := m.source[i+1 : min(i+6, len(m.source))]
-		isCharacter := m.at(i+1, `\`) || m.at(i+2, "'") || len(rest) > 0 && rest[0] >= 0x80 && bytes.IndexByte(rest, '\'') > 0
+		isWideCharacter := len(rest) > 0 && rest[0] >= 0x80 && bytes.IndexByte(rest, '\'') > 0
+		isCharacter := m.at(i+1, `\`) || m.at(i+2, "'") || isWideCharacter
 		return !isCharacter
 	case "cpp", "c":
 		return m.before(i)-'0' < 10 && m.before(i-1) != 'u'
@@ -203,7 +204,7 @@ func (m *masker) rawString(quote int) (end int, ok bool) {
 		for m.before(quote-hashes) == '#' {
 			hashes++
 		}
-		if m.name == "rust" && m.before(quote-hashes) == 'r' || m.name == "swift" && hashes > 0 {
+		if (m.name == "rust" && m.before(quote-hashes) == 'r') || (m.name == "swift" && hashes > 0) {
 			return m.past(quote+1, `"`+strings.Repeat("#", hashes)), true
 		}
 	case m.name == "cpp" && m.before(quote) == 'R':
@@ -221,7 +222,7 @@ func (m *masker) interpolationIn(quote int) string {
 	switch {
 	case m.nesting >= maxInterpolations:
 		return ""
-	case m.name == "python" && (prefix|0x20 == 'f' || prefix|0x20 == 'r' && m.before(quote-1)|0x20 == 'f'),
+	case m.name == "python" && (prefix|0x20 == 'f' || (prefix|0x20 == 'r' && m.before(quote-1)|0x20 == 'f')),
 		m.name == "csharp" && prefix == '$':
 		return "{"
 	case m.source[quote] == '\'', m.multiline == "`" && m.source[quote] != '`':
@@ -292,7 +293,7 @@ func (m *masker) heredocStart(start int) int {
 	}
 	quoted := strings.IndexByte(`'"`, m.before(c.pos)) >= 0
 	word := c.word()
-	if len(word) == 0 || word[0]-'0' < 10 || !quoted && m.name != "php" && word[0]-'a' < 26 {
+	if len(word) == 0 || word[0]-'0' < 10 || (!quoted && m.name != "php" && word[0]-'a' < 26) {
 		return start + 1
 	}
 	m.heredocEnd = word

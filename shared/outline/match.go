@@ -87,7 +87,7 @@ func matchScript(c cursor, at place) found {
 		}
 		return found{}
 	}
-	if at.outer != "" && at.outer != Variable || c.seesWord("if", "for", "while", "switch", "catch", "function", "with") {
+	if (at.outer != "" && at.outer != Variable) || c.seesWord("if", "for", "while", "switch", "catch", "function", "with") {
 		return found{}
 	}
 	// What remains is a.b = function, and the methods of an object literal.
@@ -95,11 +95,19 @@ func matchScript(c cursor, at place) found {
 	switch {
 	case f.container != "" && c.take("=") && seesFunction(c):
 		return f
-	case at.outer == Variable && f.kind != "" && (c.take(":") && seesFunction(c) || c.skipGroup('(', ')') && c.peek() == '{'):
+	case at.outer == Variable && f.kind != "" && seesMethodBody(c):
 		f.kind = Method
 		return f
 	}
 	return found{}
+}
+
+// seesMethodBody reports whether the name before c is that of a method in an object literal.
+func seesMethodBody(c cursor) bool {
+	if c.take(":") && seesFunction(c) {
+		return true
+	}
+	return c.skipGroup('(', ')') && c.peek() == '{'
 }
 
 func scriptMember(c cursor) found {
@@ -114,7 +122,7 @@ func scriptMember(c cursor) found {
 		f.name = c.code[f.offset:c.pos]
 	}
 	_ = c.take("?") || c.take("!")
-	if next := c.peek(); next == '(' || next == '<' || c.take("=") && seesFunction(c) {
+	if next := c.peek(); next == '(' || next == '<' || (c.take("=") && seesFunction(c)) {
 		f.kind = Method
 	}
 	return f
@@ -127,7 +135,7 @@ func seesFunction(c cursor) bool {
 		return true
 	}
 	c.skipGroup('<', '>')
-	if ahead := c; ahead.take("(") && (ahead.peek() == 0 || ahead.take("{") && ahead.peek() == 0) {
+	if ahead := c; ahead.take("(") && (ahead.peek() == 0 || (ahead.take("{") && ahead.peek() == 0)) {
 		return true // the parameters follow on lines of their own
 	}
 	if c.skipGroup('(', ')') {
@@ -143,7 +151,10 @@ func seesImport(c cursor) bool {
 		return false
 	}
 	c.takeWord("await")
-	if !c.takeWord("require", "import") || !c.skipGroup('(', ')') && c.peek() != '"' && c.peek() != '\'' {
+	if !c.takeWord("require", "import") {
+		return false
+	}
+	if !c.skipGroup('(', ')') && c.peek() != '"' && c.peek() != '\'' {
 		return false
 	}
 	return bytes.IndexByte(c.code[c.pos:], '(') < 0
@@ -153,7 +164,7 @@ func matchPython(c cursor, at place) found {
 	if !at.direct || c.seesWord("else", "try", "finally", "except", "lambda") {
 		return found{}
 	}
-	if f := c.name(Variable); c.seesAssignment() || c.take(":") && c.peek() != 0 && c.peek() != '=' {
+	if f := c.name(Variable); c.seesAssignment() || (c.take(":") && c.peek() != 0 && c.peek() != '=') {
 		return f
 	}
 	return found{}
@@ -193,7 +204,8 @@ func matchRuby(c cursor, at place) found {
 		return found{kind: Class}
 	}
 	if c.takeWord("def") {
-		if c.peek(); c.pos < len(c.code) && !IsWordByte(c.code[c.pos]) {
+		c.peek() // moves past the spaces
+		if c.pos < len(c.code) && !IsWordByte(c.code[c.pos]) {
 			return c.extend(found{kind: Function, offset: c.pos}, []byte("+-*/%<=>![]~^&|@"))
 		}
 		return found{}
@@ -263,7 +275,7 @@ func matchShell(c cursor, at place) found {
 		c.pos++
 	}
 	f.name = c.code[f.offset:c.pos]
-	if announced || c.take("(") && c.take(")") {
+	if announced || (c.take("(") && c.take(")")) {
 		return f
 	}
 	return found{}

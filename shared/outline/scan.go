@@ -136,7 +136,7 @@ func (s *scanner) place(indent int) place {
 		top := &s.stack[len(s.stack)-1]
 		at.outer, at.group = top.kind, top.index < 0
 		if s.lang.indented {
-			at.direct = s.depth == top.depth || s.lang.name == "scala" && s.depth == top.depth+1
+			at.direct = s.depth == top.depth || (s.lang.name == "scala" && s.depth == top.depth+1)
 		} else {
 			at.direct = s.depth == top.depth+1 && top.hasBody
 		}

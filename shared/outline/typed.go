@@ -122,7 +122,8 @@ func declarator(c cursor, at place) found {
 			c.skipGroup('(', ')') // a tuple as the type
 		case next == '(':
 			return callable(c, last, names, at)
-		case names > 1 && (next == '=' || next == ';' || next == ',' || next == '{' && at.outer.HasMembers()),
+		case names > 1 && (next == '=' || next == ';' || next == ','),
+			names > 1 && next == '{' && at.outer.HasMembers(),
 			names == 1 && at.outer == Enum:
 			return last
 		default:
