@@ -26,6 +26,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/shared/jsondoc"
+	"omx/shared/textfile"
 )
 
 const formatVersion = "1"
@@ -102,7 +103,7 @@ const (
 // decode checks one line by itself. The fixed key order lets it cut the line
 // apart several times faster than a JSON decoder could.
 func decode(line []byte) (Record, error) {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf")))
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(textfile.BOM)))
 	fields := cutter{rest: line}
 	if version := fields.next(`{"v":`, ','); !fields.failed && string(version) != formatVersion {
 		if number, _ := strconv.Atoi(string(version)); number <= 0 {

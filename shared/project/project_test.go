@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"omx/shared/fault"
+	"omx/shared/testenv"
 )
 
 // tree makes folders below a new one, and returns that.
@@ -57,6 +58,22 @@ func TestWorkDir(t *testing.T) {
 	} {
 		if _, err := WorkDir(base, argument); err == nil || fault.CodeOf(err) != want {
 			t.Errorf("%q: got %v, want %s", argument, err, want)
+		}
+	}
+}
+
+func TestAFolderThatItsRepositoryIgnoresIsItsOwnProject(t *testing.T) {
+	env := testenv.New(t)
+	t.Setenv("HOME", env.Home)
+	env.Write(".gitignore", "*\n")
+	for _, file := range []string{".omx/notepad.md", "work/shop/a", "work/blog/a", "config/editor/settings"} {
+		env.Write(file, "")
+	}
+	env.Run("git", "add", "--force", "config")
+	for from, want := range map[string]string{"work/shop": "work/shop", "work/blog": "work/blog", "config/editor": ".", ".": "."} {
+		own, err := Find(env.Path(from))
+		if err != nil || own.Root != env.Path(want) {
+			t.Errorf("from %s: got %s, %v; want %s", from, own.Root, err, want)
 		}
 	}
 }

@@ -1,11 +1,13 @@
 package release
 
 import (
+	"os"
 	"slices"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
+	"omx/shared/jsondoc"
 	"omx/shared/testenv"
 )
 
@@ -25,4 +27,22 @@ func FuzzManifest(f *testing.F) {
 			t.Error("it passes for another version's manifest")
 		}
 	})
+}
+
+func TestAVersion1ManifestOpensWhole(t *testing.T) {
+	data, err := os.ReadFile("testdata/v1/manifest.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := parseManifest(data, "1.0.0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	asset, err := m.asset("omx-explore", PlatformOf("windows", "amd64"))
+	if err != nil || asset.BinaryPath != "omx-explore.exe" {
+		t.Errorf("got %+v, %v", asset, err)
+	}
+	if again, err := jsondoc.Marshal(m); err != nil || !jsondoc.Equal(again, data) {
+		t.Errorf("something was lost in reading: %s, %v", again, err)
+	}
 }

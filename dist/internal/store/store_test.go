@@ -93,3 +93,13 @@ func TestTheCacheIsNeverRelativeToTheCurrentFolder(t *testing.T) {
 		t.Errorf("got %s", slot.Path)
 	}
 }
+
+func TestAVersion1RecordStillVouchesForItsBinary(t *testing.T) {
+	slot := emptySlot(t)
+	record, err := os.ReadFile("testdata/v1/record.json")
+	testenv.Must(t, err, os.MkdirAll(filepath.Dir(slot.Path), 0o755),
+		os.WriteFile(slot.Path, []byte("sound"), 0o755), os.WriteFile(slot.Path+".json", record, 0o644))
+	if held, err := slot.Verify(); err != nil || held != "0.1.0-dev" {
+		t.Errorf("got %q, %v", held, err)
+	}
+}
