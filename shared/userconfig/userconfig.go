@@ -13,10 +13,9 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"omx/shared/fault"
+	"omx/shared/textfile"
 )
 
 // maxFile is the size of the largest configuration, in bytes.
@@ -60,7 +59,7 @@ func Load(table string, settings any) error {
 func Check() error { return Load("", nil) }
 
 func decode(file io.Reader, table string, settings any) error {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFile+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxFile+1))
 	if err != nil {
 		return err
 	}

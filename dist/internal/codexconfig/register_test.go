@@ -11,8 +11,9 @@ import (
 	"github.com/BurntSushi/toml"
 	"pgregory.net/rapid"
 
-	"omx/dist/internal/lines"
 	"omx/dist/internal/product"
+	"omx/dist/internal/lines"
+	"omx/shared/textfile"
 )
 
 const binary = "/opt/omx/omx-mcp-state"
@@ -154,7 +155,7 @@ func TestAnyConfigSurvivesSetupAndUninstall(t *testing.T) {
 			config = strings.ReplaceAll(config, "\n", "\r\n")
 		}
 		if rapid.Bool().Draw(t, "BOM") {
-			config = lines.BOM + config
+			config = textfile.BOM + config
 		}
 		want := Replaced
 		if choice < len(free) {
@@ -220,7 +221,7 @@ func TestRegisterRefusesWhatItCannotEdit(t *testing.T) {
 
 func TestParseNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		lines.BOM + "a = 1\r\n\r\n<<<<<<< HEAD\r\n":                            "line 3",
+		textfile.BOM + "a = 1\r\n\r\n<<<<<<< HEAD\r\n":                         "line 3",
 		"a = " + strings.Repeat("[", 1<<20):                                    "nested",
 		strings.Repeat("a.", 20_000) + "a = 1":                                 "nested",
 		"a = " + strings.Repeat("[{a = ", 60) + "1" + strings.Repeat("}]", 60): "nested",

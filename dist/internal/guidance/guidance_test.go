@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"omx/dist/internal/lines"
+	"omx/shared/textfile"
 )
 
 type fataler interface {
@@ -38,7 +38,7 @@ func roundTrip(t fataler, original string) {
 }
 
 func TestAnyTextSurvives(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"\n", "\r\n", "\r", " ", "# Rules", "- a: mine", lines.BOM, "\xe9", "see " + startMarker})
+	pieces := rapid.SampledFrom([]string{"\n", "\r\n", "\r", " ", "# Rules", "- a: mine", textfile.BOM, "\xe9", "see " + startMarker})
 	rapid.Check(t, func(t *rapid.T) {
 		roundTrip(t, strings.Join(rapid.SliceOfN(pieces, 0, 8).Draw(t, "text"), ""))
 	})

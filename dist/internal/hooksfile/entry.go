@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"omx/dist/internal/hook"
+	"omx/shared/jsondoc"
 	"omx/shared/proc"
 	"omx/shared/rules"
 	"omx/shared/shell"
@@ -47,7 +48,7 @@ type Entry struct {
 	group, index int
 	matcher      string
 	handler      handler
-	node         *node
+	node         jsondoc.Node
 }
 
 // handlerFor returns the handler that runs the hook with the omx at path.
@@ -91,12 +92,12 @@ func snakeCase(event string) string {
 // Find returns the first entry that runs the hook, whichever omx it names.
 func (f *File) Find(h hook.Hook) (Entry, bool) {
 	for i, g := range f.groups(h) {
-		for j, n := range g.member("hooks").items() {
-			e := Entry{event: snakeCase(h.Event), group: i, index: j, matcher: f.textOf(g.member("matcher")), node: n}
-			argv, err := shell.Simple(f.textOf(n.member("command")))
+		for j, n := range slices.Collect(g.Member("hooks").Children()) {
+			e := Entry{event: snakeCase(h.Event), group: i, index: j, matcher: g.Member("matcher").Text(), node: n}
+			argv, err := shell.Simple(n.Member("command").Text())
 			if err == nil && strings.HasPrefix(rules.Program(argv[0]), "omx") && slices.Equal(argv[1:], []string{"hook", h.Name}) {
 				e.Program = argv[0]
-				if err := f.decode(n, &e.handler); err != nil {
+				if err := jsondoc.Unmarshal([]byte(n.Raw()), &e.handler); err != nil {
 					e.Invalid = fmt.Errorf("a setting of our %s hook is not valid: %w", h.Event, err)
 				}
 				return e, true

@@ -5,12 +5,17 @@ package hooksfile
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/dist/internal/codexconfig"
 	"omx/dist/internal/hook"
 	"omx/dist/internal/lines"
 	"omx/shared/jsondoc"
+	"omx/shared/textfile"
 )
 
 // placeholder is the matcher of an empty group that stands where ours was.
@@ -22,7 +27,7 @@ const BOMFix = "save it as UTF-8 without a BOM"
 // File is a hooks.json under edit.
 type File struct {
 	text string
-	root *node
+	root jsondoc.Node
 }
 
 // Emptied remembers how the file, or an object or list in it, was spelled while it was
@@ -31,26 +36,33 @@ type Emptied map[string]string
 
 // Parse reads the text of a hooks.json. A blank text has no hooks.
 func Parse(text string) (*File, error) {
+	if !utf8.ValidString(text) {
+		return nil, errors.New("it is not UTF-8 text")
+	}
 	f := &File{}
 	if err := f.load(text); err != nil {
 		return nil, err
 	}
-	events := f.root.member("hooks")
-	if f.root != nil && f.root.kind != '{' || events != nil && events.kind != '{' {
+	events := f.root.Member("hooks")
+	if isOther(f.root, '{') || isOther(events, '{') {
 		return nil, errors.New(`it should be an object like {"hooks": {...}}`)
 	}
 	for _, h := range hook.All() {
-		if groups := events.member(h.Event); groups != nil && groups.kind != '[' {
+		if isOther(events.Member(h.Event), '[') {
 			return nil, fmt.Errorf("%s should be a list", h.Event)
 		}
 	}
 	return f, nil
 }
 
+// isOther reports whether there is a value, and it is not of the kind.
+func isOther(n jsondoc.Node, kind jsontext.Kind) bool { return n.Exists() && n.Kind() != kind }
+
+// load replaces the text. Nodes from before are stale afterwards.
 func (f *File) load(text string) (err error) {
-	f.text, f.root = text, nil
-	if strings.TrimSpace(strings.TrimPrefix(text, lines.BOM)) != "" {
-		f.root, err = parseTree(text)
+	f.text, f.root = text, jsondoc.Node{}
+	if strings.TrimSpace(strings.TrimPrefix(text, textfile.BOM)) != "" {
+		f.root, err = jsondoc.Read(text)
 	}
 	return err
 }
@@ -59,7 +71,7 @@ func (f *File) load(text string) (err error) {
 func (f *File) String() string { return f.text }
 
 // HasBOM reports a byte order mark, for which Codex ignores the whole file.
-func (f *File) HasBOM() bool { return strings.HasPrefix(f.text, lines.BOM) }
+func (f *File) HasBOM() bool { return strings.HasPrefix(f.text, textfile.BOM) }
 
 // Install makes the hook run the omx at path. An entry that exists keeps its other settings.
 func (f *File) Install(h hook.Hook, path string, emptied Emptied) (codexconfig.Outcome, error) {
@@ -71,50 +83,42 @@ func (f *File) Install(h hook.Hook, path string, emptied Emptied) (codexconfig.O
 		if entry.handler.Command == wanted.Command && entry.handler.Windows == wanted.Windows {
 			return codexconfig.Unchanged, nil
 		}
-		return codexconfig.Updated, f.setCommands(h, wanted)
+		return codexconfig.Updated, f.setCommands(entry.node, wanted)
 	}
 	ours := encode(group{h.Matcher, []handler{wanted}})
 	for _, other := range f.groups(h) {
-		if f.isPlaceholder(other) {
-			return codexconfig.Added, f.splice(other.start, other.end, f.layOut(ours, f.indentAt(other.start)))
+		if isPlaceholder(other) {
+			return codexconfig.Added, f.set(other, ours)
 		}
 	}
-	if len(f.root.items()) == 0 {
+	if f.root.Len() == 0 {
 		emptied[""] = f.text
 		if err := f.load("{}" + lines.Ending(f.text)); err != nil {
 			return "", err
 		}
 	}
-	container, name, value := f.root.member("hooks").member(h.Event), "", ours
-	if container == nil {
-		container, name, value = f.root.member("hooks"), h.Event, "["+value+"]"
+	container, name, value := f.root.Member("hooks").Member(h.Event), "", ours
+	if !container.Exists() {
+		container, name, value = f.root.Member("hooks"), h.Event, "["+value+"]"
 	}
-	if container == nil {
+	if !container.Exists() {
 		container, name, value = f.root, "hooks", "{"+encode(name)+":"+value+"}"
 	}
-	if len(container.children) == 0 && container != f.root {
-		emptied[container.path()] = f.text[container.start:container.end]
+	if container.Len() == 0 && container != f.root {
+		emptied[pathOf(container)] = container.Raw()
 	}
-	return codexconfig.Added, f.appendTo(container, name, value)
+	return codexconfig.Added, f.load(container.Insert(container.Len(), name, value))
 }
 
-// setCommands gives the hook's entry the commands of wanted.
-func (f *File) setCommands(h hook.Hook, wanted handler) error {
-	entry, _ := f.Find(h)
-	old := entry.node.member("command")
-	if err := f.splice(old.start, old.end, encode(wanted.Command)); err != nil {
-		return err
+// setCommands gives a handler the commands of wanted.
+func (f *File) setCommands(old jsondoc.Node, wanted handler) error {
+	settings := jsondoc.AsObject([]byte(old.Raw()))
+	settings.SetText("command", wanted.Command)
+	settings.SetText("commandWindows", wanted.Windows)
+	if wanted.Windows == "" {
+		settings.Delete("commandWindows")
 	}
-	entry, _ = f.Find(h)
-	switch old := entry.node.member("commandWindows"); {
-	case old != nil && wanted.Windows != "":
-		return f.splice(old.start, old.end, encode(wanted.Windows))
-	case old != nil:
-		return f.cut(old)
-	case wanted.Windows != "":
-		return f.appendTo(entry.node, "commandWindows", encode(wanted.Windows))
-	}
-	return nil
+	return f.set(old, string(settings.Value()))
 }
 
 // Remove takes the hook out. It reports whether that moved a hook of the user's,
@@ -125,13 +129,13 @@ func (f *File) Remove(h hook.Hook, emptied Emptied) (moved bool, err error) {
 		if !found {
 			break
 		}
-		handlers := entry.node.parent
-		switch ours := handlers.parent; {
-		case len(handlers.children) > 1:
-			moved = moved || !entry.node.isLast()
-			err = f.cut(entry.node)
-		case !ours.isLast():
-			err = f.splice(ours.start, ours.end, encode(group{Matcher: placeholder}))
+		handlers := entry.node.Parent()
+		switch ours := handlers.Parent(); {
+		case handlers.Len() > 1:
+			moved = moved || !entry.node.IsLast()
+			err = f.drop(entry.node, emptied)
+		case !ours.IsLast():
+			err = f.set(ours, encode(group{Matcher: placeholder}))
 		default:
 			err = f.drop(ours, emptied)
 		}
@@ -140,43 +144,47 @@ func (f *File) Remove(h hook.Hook, emptied Emptied) (moved bool, err error) {
 }
 
 // drop removes a node, with each container that was made for it.
-func (f *File) drop(n *node, emptied Emptied) error {
-	parent := n.parent
-	if len(parent.children) > 1 {
-		return f.cut(n)
+func (f *File) drop(n jsondoc.Node, emptied Emptied) error {
+	parent := n.Parent()
+	if parent.Len() > 1 {
+		return f.load(parent.Remove(func(child jsondoc.Node) bool { return child == n }))
 	}
-	spelling, existed := emptied[parent.path()]
-	delete(emptied, parent.path())
+	spelling, existed := emptied[pathOf(parent)]
+	delete(emptied, pathOf(parent))
 	switch {
 	case parent == f.root && existed:
 		return f.load(spelling)
 	case parent == f.root:
-		return f.splice(parent.start, parent.end, "{}")
+		return f.load(parent.Respell("{}"))
 	case existed:
-		return f.splice(parent.start, parent.end, spelling)
+		return f.load(parent.Respell(spelling))
 	}
 	return f.drop(parent, emptied)
 }
 
-func (f *File) groups(h hook.Hook) []*node {
-	return f.root.member("hooks").member(h.Event).items()
+// set puts a value in the place of a node.
+func (f *File) set(n jsondoc.Node, value string) error {
+	parsed, err := jsondoc.Read(value)
+	if err != nil {
+		return err
+	}
+	return f.load(n.Set(parsed))
 }
 
-func (f *File) isPlaceholder(n *node) bool {
-	return f.textOf(n.member("matcher")) == placeholder && len(n.member("hooks").items()) == 0
+func (f *File) groups(h hook.Hook) []jsondoc.Node {
+	return slices.Collect(f.root.Member("hooks").Member(h.Event).Children())
 }
 
-// textOf returns the value of a node that is a string, and otherwise "".
-func (f *File) textOf(n *node) string {
-	var text string
-	if n == nil || f.decode(n, &text) != nil {
+func isPlaceholder(group jsondoc.Node) bool {
+	return group.Member("matcher").Text() == placeholder && group.Member("hooks").Len() == 0
+}
+
+// pathOf names a node that is reached through objects alone.
+func pathOf(n jsondoc.Node) string {
+	if !n.Parent().Exists() {
 		return ""
 	}
-	return text
-}
-
-func (f *File) decode(n *node, value any) error {
-	return jsondoc.Unmarshal([]byte(f.text[n.start:n.end]), value)
+	return pathOf(n.Parent()) + "/" + n.Name()
 }
 
 func encode(value any) string {

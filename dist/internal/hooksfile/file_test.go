@@ -81,7 +81,7 @@ func TestParseNamesTheFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n\"hooks\": {},\n}":          "line 2",
 		"{}\n{}":                        "line 2",
-		`{"hooks":{},"hooks":{}}`:       "duplicate",
+		`{"hooks":{},"hooks":{}}`:       "occurs twice",
 		`[]`:                            "should be an object",
 		`{"hooks":{"PreToolUse":null}}`: "should be a list",
 		strings.Repeat("[", 1<<20):      "nested",

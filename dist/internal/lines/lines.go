@@ -2,10 +2,11 @@
 // file's own line ends, and removing what was added gives back the same bytes.
 package lines
 
-import "strings"
+import (
+	"strings"
 
-// BOM is the byte order mark that some editors put at the start of a UTF-8 file.
-const BOM = "\uFEFF"
+	"omx/shared/textfile"
+)
 
 // Ending returns the line end that text uses: that of its first line.
 func Ending(text string) string {
@@ -18,8 +19,8 @@ func Ending(text string) string {
 // Start returns the offset at which the line holding offset begins, past any BOM.
 func Start(text string, offset int) int {
 	start := strings.LastIndexByte(text[:offset], '\n') + 1
-	if start == 0 && strings.HasPrefix(text, BOM) {
-		return len(BOM)
+	if start == 0 && strings.HasPrefix(text, textfile.BOM) {
+		return len(textfile.BOM)
 	}
 	return start
 }
@@ -57,7 +58,7 @@ func Remove(text string, start, end int) string {
 
 // AppendParagraph adds lines at the end of text, after a blank line unless text is empty.
 func AppendParagraph(text string, lines ...string) string {
-	if strings.TrimPrefix(text, BOM) != "" {
+	if strings.TrimPrefix(text, textfile.BOM) != "" {
 		lines = append([]string{""}, lines...)
 	}
 	return Insert(text, len(text), lines...)

@@ -4,9 +4,10 @@ package release
 import (
 	"fmt"
 	"runtime"
-	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"omx/shared/textfile"
 )
 
 // ManifestName is the manifest's file name in a release.
@@ -70,7 +71,7 @@ func (p Platform) FileName(binary string) string {
 // parseManifest reads a manifest, which has to be that of the given version.
 func parseManifest(data []byte, version string) (*Manifest, error) {
 	var m Manifest
-	if err := json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\uFEFF")), &m); err != nil {
+	if err := json.Unmarshal(textfile.Decode(data), &m); err != nil {
 		return nil, fmt.Errorf("it is not a release manifest: %w", err)
 	}
 	if m.Format != manifestFormat {

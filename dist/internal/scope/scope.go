@@ -2,16 +2,16 @@
 package scope
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"omx/dist/internal/codexconfig"
-	"omx/dist/internal/lines"
 	"omx/shared/codex"
 	"omx/shared/project"
+	"omx/shared/textfile"
 )
 
 // The kinds of scope.
@@ -113,7 +113,7 @@ func (s *Scope) loadInstructions(dir string, fallbacks []string) error {
 		if err != nil {
 			return err
 		}
-		blank := strings.TrimSpace(strings.TrimPrefix(file.Text, lines.BOM)) == ""
+		blank := len(bytes.TrimSpace(textfile.Decode([]byte(file.Text)))) == 0
 		if chosen < 0 && file.Exists && (name != override || !blank || s.Kind == Project) {
 			chosen = i
 		}

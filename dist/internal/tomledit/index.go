@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"omx/dist/internal/lines"
+	"omx/shared/textfile"
 )
 
 // maxDepth bounds keys and values, since TOML decoders need quadratic time for deep ones.
@@ -27,7 +27,7 @@ type item struct {
 
 // index lists the items of text in the order in which they start.
 func index(text string) ([]*item, error) {
-	body := strings.TrimPrefix(text, lines.BOM)
+	body := strings.TrimPrefix(text, textfile.BOM)
 	indexer := indexer{text: text, base: len(text) - len(body)}
 	var parser unstable.Parser
 	parser.Reset([]byte(body))
