@@ -48,13 +48,28 @@ func Create(path string) (*Dir, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return dir, err
 	}
-	if err := os.MkdirAll(path, 0o755); err != nil {
-		return nil, err
-	}
-	if err := syncDir(os.Open(filepath.Dir(path))); err != nil {
+	if err := MkdirAll(path, 0o755); err != nil {
 		return nil, err
 	}
 	return Open(path)
+}
+
+// MkdirAll is os.MkdirAll for folders that have to last. What root makes in a user's
+// folder belongs to that user.
+func MkdirAll(path string, perm fs.FileMode) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
+		return err
+	}
+	path = filepath.Clean(path)
+	if err := MkdirAll(filepath.Dir(path), perm); err != nil {
+		return err
+	}
+	parent, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer parent.Close()
+	return (&Dir{root: parent}).mkdirAll(filepath.Base(path), perm)
 }
 
 // Close releases the folder.
@@ -70,7 +85,7 @@ func (d *Dir) Path(name string) string {
 
 // OpenFile opens a regular file, and refuses a pipe or device without blocking on it.
 func (d *Dir) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
-	file, err := d.root.OpenFile(name, flag|syscall.O_NONBLOCK, perm)
+	file, err := d.open(name, flag|syscall.O_NONBLOCK, perm)
 	if err != nil {
 		if target, linkErr := d.root.Readlink(name); linkErr == nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fault.New(fault.NotAllowed, "%s is a link to %s; replace it with a real file", d.Path(name), target)
@@ -82,6 +97,17 @@ func (d *Dir) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error
 		return nil, fault.New(fault.Damaged, "%s is not a regular file; move it away", d.Path(name))
 	}
 	return file, nil
+}
+
+// open is os.Root's OpenFile, but gives a file that root creates to its folder's owner.
+func (d *Dir) open(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	if flag&os.O_CREATE != 0 && isRoot() {
+		if made, err := d.root.OpenFile(name, flag|os.O_EXCL, perm); err == nil {
+			d.giveFolderOwner(made, name)
+			return made, nil
+		}
+	}
+	return d.root.OpenFile(name, flag, perm)
 }
 
 // Read returns a file's bytes. It refuses a file over limit without reading it.

@@ -31,8 +31,14 @@ func (d *Dir) WithLock(ctx context.Context, name string, work func(locked *Dir) 
 
 // acquire locks file. If it fails, it sees to it that file is closed.
 func acquire(ctx context.Context, file *os.File) error {
-	if lockFile(file, false) == nil {
+	err := lockFile(file, false)
+	if err == nil {
 		return nil
+	}
+	if isUnsupported(err) {
+		file.Close()
+		return fault.New(fault.Failed, "the file system of %s has no file locks (%w), so a write could be lost; "+
+			"nothing was changed. Use a local disk, or mount this one with locking", file.Name(), err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()

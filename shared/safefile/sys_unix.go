@@ -4,7 +4,9 @@ package safefile
 
 import (
 	"errors"
+	"io/fs"
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,6 +21,23 @@ func lockFile(file *os.File, wait bool) error {
 			return err
 		}
 	}
+}
+
+// isUnsupported reports whether a lock failed because the file system has none.
+func isUnsupported(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.ENOLCK) || errors.Is(err, unix.EINVAL)
+}
+
+// giveOwner gives file the owner and group of model, as far as this user may.
+func giveOwner(file *os.File, model fs.FileInfo) {
+	stat := model.Sys().(*syscall.Stat_t)
+	if file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
+		_ = file.Chown(-1, int(stat.Gid))
+	}
+}
+
+func hasOtherLinks(info fs.FileInfo) bool {
+	return info.Mode().IsRegular() && info.Sys().(*syscall.Stat_t).Nlink > 1
 }
 
 func unlockFile(file *os.File) error {

@@ -10,7 +10,8 @@ import (
 )
 
 // Replace gives name the content data, whole or not at all, and returns once
-// that is on disk. An existing file keeps its mode; a new one gets perm.
+// that is on disk. An existing file keeps its mode, its owner and its hard links.
+// A new one gets perm.
 func (d *Dir) Replace(name string, data []byte, perm fs.FileMode) error {
 	return d.ReplaceWith(name, perm, func(w io.Writer) error {
 		_, err := w.Write(data)
@@ -20,36 +21,83 @@ func (d *Dir) Replace(name string, data []byte, perm fs.FileMode) error {
 
 // ReplaceWith is Replace for content that write produces piece by piece.
 func (d *Dir) ReplaceWith(name string, perm fs.FileMode, write func(io.Writer) error) error {
-	folder, base := path.Dir(name), path.Base(name)
+	folder := path.Dir(name)
 	if err := d.mkdirAll(folder, 0o755); err != nil {
 		return err
 	}
-	// Under a lock the temporary name is fixed, so that the next write clears
-	// away what a killed one left.
-	temp := path.Join(folder, "."+base+".tmp")
-	if d.locked {
-		_ = d.root.Remove(temp)
-	} else {
-		temp += rand.Text()
-	}
+	temp := d.tempName(name, ".tmp")
 	file, err := d.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return d.explain("writing", name, err)
 	}
-	if old, statErr := d.root.Stat(name); statErr == nil {
+	old, statErr := d.root.Stat(name)
+	if statErr == nil {
+		giveOwner(file, old)
 		err = file.Chmod(old.Mode().Perm())
+	} else {
+		d.giveFolderOwner(file, name)
 	}
 	if err == nil {
 		err = write(file)
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = d.root.Rename(temp, name)
+		err = d.rename(temp, name)
 	}
 	if err != nil {
 		_ = d.root.Remove(temp)
 		return d.explain("writing", name, err)
 	}
 	return d.SyncDir(folder)
+}
+
+// tempName returns a free name beside a file. Under a lock it is always the same
+// one, so that the next write clears away what a killed one left.
+func (d *Dir) tempName(name, suffix string) string {
+	temp := path.Join(path.Dir(name), "."+path.Base(name)+suffix)
+	if !d.locked {
+		return temp + rand.Text()
+	}
+	_ = d.root.Remove(temp)
+	return temp
+}
+
+// rename puts temp in the place of name. If name has other hard links, they get the
+// new content too. That takes a write in place, during which temp stands in for the
+// file, so that name is whole at every moment.
+func (d *Dir) rename(temp, name string) error {
+	if info, err := d.root.Lstat(name); err != nil || !hasOtherLinks(info) {
+		return d.root.Rename(temp, name)
+	}
+	linked, err := d.OpenFile(name, os.O_WRONLY, 0)
+	if err != nil {
+		return d.root.Rename(temp, name) // its other names are not ours to change
+	}
+	defer linked.Close()
+	content, err := d.root.Open(temp)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	aside := d.tempName(name, ".link")
+	if err := d.root.Link(name, aside); err != nil {
+		return err
+	}
+	err = d.root.Rename(temp, name)
+	if err == nil {
+		err = errors.Join(d.SyncDir(path.Dir(name)), overwrite(linked, content))
+	}
+	if err != nil {
+		return errors.Join(err, d.root.Remove(aside))
+	}
+	return d.root.Rename(aside, name)
+}
+
+func overwrite(file *os.File, content io.Reader) error {
+	size, err := io.Copy(file, content)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Truncate(size), file.Sync())
 }
 
 // Remove deletes a file for good. A missing file is no error.
@@ -86,6 +134,19 @@ func (d *Dir) SyncDir(name string) error {
 	return nil
 }
 
+// giveFolderOwner hands a file that root has just made, under name, to the owner of
+// its folder. That user could otherwise not use it.
+func (d *Dir) giveFolderOwner(made *os.File, name string) {
+	if !isRoot() {
+		return
+	}
+	if folder, err := d.root.Stat(path.Dir(name)); err == nil {
+		giveOwner(made, folder)
+	}
+}
+
+func isRoot() bool { return os.Geteuid() == 0 }
+
 // mkdirAll gives perm to the last folder only, and syncs each one that it makes.
 func (d *Dir) mkdirAll(name string, perm fs.FileMode) error {
 	if _, err := d.root.Stat(name); !errors.Is(err, fs.ErrNotExist) || name == "." {
@@ -94,8 +155,14 @@ func (d *Dir) mkdirAll(name string, perm fs.FileMode) error {
 	if err := d.mkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	if err := d.root.Mkdir(name, perm); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := d.root.Mkdir(name, perm); errors.Is(err, fs.ErrExist) {
+		return d.SyncDir(path.Dir(name)) // another process was first, and may not have synced yet
+	} else if err != nil {
 		return d.explain("creating", name, err)
+	}
+	if made, err := d.root.Open(name); err == nil {
+		d.giveFolderOwner(made, name)
+		made.Close()
 	}
 	return d.SyncDir(path.Dir(name))
 }

@@ -128,7 +128,7 @@ func hashFile(path string) (string, error) {
 
 // Put stores a binary of this version, whole or not at all, unless another process just has.
 func (s Slot) Put(ctx context.Context, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(s.Path), s.folderMode); err != nil {
+	if err := safefile.MkdirAll(filepath.Dir(s.Path), s.folderMode); err != nil {
 		return err
 	}
 	dir, err := safefile.Open(filepath.Dir(s.Path))
