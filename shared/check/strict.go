@@ -11,8 +11,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"omx/shared/cmdline"
 	"omx/shared/proc"
-	"omx/shared/shell"
 )
 
 //go:embed strict.sh
@@ -221,7 +221,7 @@ func (r *rewriter) call(call *syntax.CallExpr, at place) {
 		r.replace(call.Args[0], "_omx_wait")
 	}
 	if word := scriptArgument(call); word != nil {
-		if words, err := shell.Simple(": " + r.source(word)); err == nil && len(words) == 2 {
+		if words, err := cmdline.Simple(": " + r.source(word)); err == nil && len(words) == 2 {
 			if inner, err := strict(words[1]); err == nil && inner != words[1] {
 				r.replace(word, proc.Quote(inner))
 			}

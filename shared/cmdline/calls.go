@@ -1,6 +1,10 @@
 package cmdline
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // Output says where the text that a command prints goes.
 type Output string
@@ -35,6 +39,7 @@ type Call struct {
 	Place
 	Words []string // as Words returns them
 	Start int      // the offset of the first word in the script
+	Dir   string   // where it runs, as far as the script says; only Runners sets this
 
 	node *syntax.CallExpr
 }
@@ -44,11 +49,15 @@ type Call struct {
 // before the error.
 func Calls(script string) ([]Call, error) {
 	statements, err := Statements(script)
+	return callsIn(statements), err
+}
+
+func callsIn(statements []*syntax.Stmt) []Call {
 	var calls []Call
 	for _, statement := range statements {
 		calls = appendCalls(calls, statement, Place{Output: Shown})
 	}
-	return calls, err
+	return calls
 }
 
 // appendCalls appends the calls in node, which stands in the given place.
@@ -98,4 +107,12 @@ func divertsOutput(redirect *syntax.Redirect) bool {
 		return redirect.N == nil || redirect.N.Value != "2" || redirect.Word.Lit() != "1"
 	}
 	return true
+}
+
+// IsLiteral reports whether the shell expands nothing in the call's words.
+func (c Call) IsLiteral() bool {
+	return !slices.ContainsFunc(c.node.Args, func(word *syntax.Word) bool {
+		_, feature := unquote(word)
+		return feature != ""
+	})
 }

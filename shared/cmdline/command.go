@@ -81,7 +81,11 @@ type Command struct {
 
 	// unwrappable marks a command behind a launcher that a wrapper must not precede.
 	unwrappable bool
+	brief       bool // of no particular kind, but known to end
 }
+
+// Ends reports whether the command is known to end by itself.
+func (c Command) Ends() bool { return (c.Kind != Other || c.brief) && !c.Endless && !c.Looped }
 
 // Main returns the command that a line's output is about: the first runner, else the
 // first that prints no answer, else the first answer. Setup counts only if there is nothing else.
@@ -96,6 +100,13 @@ func Main(commands []Command) Command {
 		}
 	}
 	return Command{Name: "script", Family: ShellFamily}
+}
+
+// HasShellHook reports a version manager that installs a shell function under its own name.
+// For tasks and installs, that function only starts the program.
+func HasShellHook(word string) bool {
+	p, _ := lookUp(word)
+	return p.shellHook
 }
 
 // Program returns the name of the program that a command's first word starts.

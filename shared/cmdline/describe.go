@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // maxDescribed bounds the commands that one line is followed into.
@@ -39,6 +41,7 @@ type surroundings struct {
 	dir         string
 	depth       int
 	unwrappable bool
+	inCI        bool // the variable CI is set, so that some tools do not watch
 }
 
 func (d *describer) script(script string, around surroundings) []Command {
@@ -46,12 +49,14 @@ func (d *describer) script(script string, around surroundings) []Command {
 	return slices.Concat(d.calls(calls, around)...)
 }
 
-// calls describes each call, and follows cd from one to the next.
+// calls describes each call. It follows cd from one to the next, and sets each one's Dir.
 func (d *describer) calls(calls []Call, around surroundings) [][]Command {
 	described := make([][]Command, len(calls))
 	for i, call := range calls {
+		calls[i].Dir = around.dir
 		inner := around
 		inner.Place = call.within(around.Place)
+		inner.inCI = inner.inCI || slices.ContainsFunc(call.node.Assigns, func(a *syntax.Assign) bool { return a.Name.Value == "CI" })
 		described[i] = d.command(call.Words, inner)
 		if has("cd pushd", call.Words[0]) && len(call.Words) > 1 {
 			around.dir = resolve(around.dir, call.Words[len(call.Words)-1])
@@ -82,13 +87,16 @@ func (d *describer) command(argv []string, around surroundings) []Command {
 		return []Command{c}
 	}
 	args := argv[1:]
-	u, subcommand, rest := p.find(args)
+	u, subcommand, rest := p.find(args, around.inCI)
 	if u.launch != nil {
 		if targets := u.launch.targets(p, rest); !targets.empty() {
+			u.endless = u.endless || hasOption(p.endless, targets.before(args))
+			around.inCI = around.inCI || hasOption("CI", targets.before(args))
 			return d.launched(c, u, targets, around)
 		}
 	}
 	c.Kind, c.Answer, c.Endless = u.kind, u.answer, u.endless
+	c.brief = u.brief
 	c.Name = headline(c.Name, p, args, subcommand)
 	switch {
 	case u.tasks != nil:
@@ -120,7 +128,7 @@ func (d *describer) launched(c Command, u use, targets launched, around surround
 		if inner.Family == ShellFamily {
 			inner.Family = c.Family
 		}
-		if u.launch.options == "-m" {
+		if u.launch.form == afterOption && u.launch.options == "-m" {
 			inner.Name = c.Name + " -m " + inner.Name
 		}
 	}

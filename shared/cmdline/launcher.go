@@ -28,6 +28,7 @@ const (
 	afterOption                     // find . -exec COMMAND ;
 	shellScript                     // sh -c SCRIPT
 	joinedScript                    // eval SCRIPT...
+	firstScript                     // trap SCRIPT SIGNAL
 	eachScript                      // concurrently SCRIPT SCRIPT
 )
 
@@ -38,6 +39,14 @@ type launched struct {
 }
 
 func (l launched) empty() bool { return len(l.commands) == 0 && len(l.scripts) == 0 }
+
+// before returns the launcher's own arguments, if a command ends them. Otherwise it returns all.
+func (l launched) before(args []string) []string {
+	if len(l.commands) == 0 {
+		return args
+	}
+	return args[:len(args)-len(l.commands[0])]
+}
 
 // targets reads the arguments of the launcher, which is a use of p.
 func (l *launcher) targets(p *program, args []string) launched {
@@ -53,6 +62,8 @@ func (l *launcher) targets(p *program, args []string) launched {
 		return launched{scripts: operands[:1]}
 	case joinedScript:
 		return launched{scripts: []string{strings.Join(operands, " ")}}
+	case firstScript:
+		return launched{scripts: operands[:min(1, len(operands))]}
 	case eachScript:
 		return launched{scripts: p.operands(args)}
 	case afterDashes:

@@ -18,6 +18,8 @@ type program struct {
 	stops    string // options with which it stops reading its input early, or one of the constants below
 	// bare is what it does with no operand.
 	bare bareUse
+	// shellHook is what HasShellHook reports.
+	shellHook bool
 }
 
 const (
@@ -39,10 +41,13 @@ type use struct {
 	when string
 	// with lists options, of which one must be given. Empty asks for none.
 	with string
+	// inCI asks for the variable CI to be set.
+	inCI bool
 
 	kind    Kind
 	answer  Answer
 	endless bool
+	brief   bool // it ends by itself, which every kind but Other implies
 	launch  *launcher
 	tasks   *taskRunner
 	// script is set if the first operand is a file of code, whose name says what it does.
@@ -66,10 +71,10 @@ func lookUp(word string) (*program, string) {
 var unlisted program
 
 // find returns the use that args select, its subcommand, and the arguments after that.
-func (p *program) find(args []string) (found use, subcommand, rest []string) {
+func (p *program) find(args []string, inCI bool) (found use, subcommand, rest []string) {
 	first := p.skipOptions(args)
 	for _, u := range p.uses {
-		if u.with != "" && !hasOption(u.with, args) {
+		if (u.with != "" && !hasOption(u.with, args)) || (u.inCI && !inCI) {
 			continue
 		}
 		if u.when == "" {
@@ -147,7 +152,7 @@ func has(list, word string) bool {
 func hasOption(list string, args []string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
 		option, value, _ := strings.Cut(arg, "=")
-		return has(list, option) && value != "false"
+		return has(list, arg) || (has(list, option) && value != "false")
 	})
 }
 

@@ -53,7 +53,7 @@ func (r *Reach) command(argv []string, depth int) {
 		return
 	}
 	p, _ := lookUp(argv[0])
-	u, _, args := p.find(argv[1:])
+	u, _, args := p.find(argv[1:], false)
 	if u.launch == nil || u.launch.elsewhere {
 		return
 	}

@@ -45,13 +45,13 @@ var programs = []program{
 	{names: "exec builtin nohup setsid", values: "-a", uses: []use{{launch: unwrappable}}},
 	{names: "command", uses: []use{{with: "-v -V", kind: Read, answer: Text}, {launch: unwrappable}}},
 	{names: "eval", uses: []use{{launch: &launcher{form: joinedScript, unwrappable: true}}}},
-	{names: "trap", uses: []use{{launch: &launcher{form: eachScript, unwrappable: true}, kind: Setup}}},
+	{names: "trap", uses: []use{{launch: &launcher{form: firstScript, unwrappable: true}, kind: Setup}}},
 	{names: "watch", values: "-n --interval", uses: []use{{launch: &launcher{form: joinedScript}, endless: true}}},
 	{names: "omx", values: "--shell --budget --summary", uses: []use{{when: "sparkshell", launch: sparkshell}}},
 	{names: "omx-sparkshell", values: "--shell --budget --summary", uses: []use{{launch: sparkshell}}},
 	{names: "direnv", uses: []use{{when: "exec", launch: &launcher{skip: 1}}}},
-	{names: "asdf rbenv pyenv fnm", uses: []use{{when: "exec", launch: plain}, {when: "install", kind: Install}}},
-	{names: "devbox pixi conda mamba micromamba", values: "-n --name -p --prefix -e --environment", uses: []use{
+	{names: "asdf rbenv pyenv fnm", shellHook: true, uses: []use{{when: "exec", launch: plain}, {when: "install", kind: Install}}},
+	{names: "devbox pixi conda mamba micromamba", shellHook: true, values: "-n --name -p --prefix -e --environment", uses: []use{
 		{when: "run", launch: plain}, {when: "install create", kind: Install},
 	}},
 	{names: "nix", uses: []use{
@@ -61,7 +61,9 @@ var programs = []program{
 
 	// The shell's own commands, and everyday tools.
 	{names: "cd pushd popd export set unset source . true : read test [ shift umask ulimit mkdir rm rmdir cp mv ln touch chmod nvm", uses: []use{{kind: Setup}}},
-	{names: "sleep", uses: []use{{kind: Sleep}}},
+	{names: "sleep", uses: []use{{when: "infinity", endless: true}, {kind: Sleep}}},
+	{names: "exit return false break continue mktemp tee tar gzip unzip zip curl wget rsync scp base64 shasum sha256sum uname", uses: []use{{brief: true}}},
+	{names: "tmux screen", endless: "-r", bare: bareInteractive, uses: []use{{when: "attach attach-session a", endless: true}}},
 	{names: "rg grep egrep fgrep ag ack", stops: "-q -m -l --quiet --silent --max-count", uses: []use{{kind: Search, answer: Matches}}},
 	{names: "find", uses: []use{{launch: &launcher{form: afterOption, options: "-exec -execdir -ok -okdir"}, kind: Search, answer: Paths}}},
 	{names: "fd fdfind", uses: []use{{launch: &launcher{form: afterOption, options: "-x -X --exec --exec-batch"}, kind: Search, answer: Paths}}},
@@ -72,7 +74,7 @@ var programs = []program{
 	{names: "zcat bat nl ls tree du df wc sort uniq cut tr jq yq seq echo printf printenv ps xxd hexdump od strings stat file man " +
 		"pwd date which basename dirname realpath readlink", uses: reads},
 	{names: "tail journalctl dmesg", endless: "-f -F --follow", uses: []use{{kind: Read, answer: Log}}},
-	{names: "vi vim nvim nano emacs less more top htop tmux screen gdb lldb irb pry ipython telnet", uses: endless},
+	{names: "vi vim nvim nano emacs less more top htop gdb lldb irb pry ipython telnet", uses: endless},
 	{names: "watchexec entr nodemon air bacon ptw guard foreman overmind ngrok http.server http-server serve live-server " +
 		"uvicorn gunicorn hypercorn puma rackup redis-server mongod postgres nginx caddy jupyter streamlit " +
 		"webpack-dev-server ts-node-dev tsc-watch", uses: endless},
@@ -102,11 +104,12 @@ var programs = []program{
 		{when: "logs compose+logs", with: "-f", kind: Read, answer: Log, endless: true},
 		{when: "logs compose+logs", kind: Read, answer: Log},
 		{when: "ps images inspect compose+ps", kind: Read, answer: Text},
-		{when: "compose+up", with: "-d --detach --wait --abort-on-container-exit --exit-code-from"},
+		{when: "compose+up", with: "-d --detach --wait --abort-on-container-exit --exit-code-from", brief: true},
+		{when: "stop rm compose+down compose+stop", brief: true},
 		{when: "compose+up compose+watch attach", endless: true},
 	}},
 	{names: "docker-compose", values: containerValues, uses: []use{
-		{when: "build", kind: Build}, {when: "run exec", launch: container}, {when: "up", with: "-d --detach"}, {when: "up", endless: true},
+		{when: "build", kind: Build}, {when: "run exec", launch: container}, {when: "up", with: "-d --detach", brief: true}, {when: "up", endless: true},
 	}},
 	{names: "kubectl", values: "-n --namespace --context", endless: "-it -w --watch --follow", uses: []use{
 		{when: "logs", with: "-f", kind: Read, answer: Log, endless: true},
@@ -120,7 +123,7 @@ var programs = []program{
 	{names: "make gmake", family: C, values: "-C -f --directory --file", verbatim: "-n -p -q -t -v --just-print --recon --print-data-base --question", uses: []use{
 		{tasks: &taskRunner{file: Makefile, many: true, byDefault: Build}},
 	}},
-	{names: "mise", values: "-C --cd -E --env -j --jobs", uses: []use{
+	{names: "mise", shellHook: true, values: "-C --cd -E --env -j --jobs", uses: []use{
 		{when: "exec x", launch: &launcher{form: afterDashes, options: "-c --command"}},
 		{when: "install i", kind: Install},
 		{when: "ls list tasks config settings env which where registry", kind: Read, answer: Text},
@@ -147,6 +150,7 @@ var programs = []program{
 		{when: "install get mod+download mod+tidy mod+vendor", kind: Install},
 		{when: "doc list env version", kind: Read, answer: Text},
 		{when: "tool", launch: plain},
+		{when: "run", script: true},
 	}},
 	{names: "gotestsum ginkgo", family: Go, uses: []use{{when: "watch", endless: true}, {kind: Test}}},
 	{names: "golangci-lint", family: Go, uses: []use{{when: "run fmt", kind: Lint}}},
@@ -156,7 +160,7 @@ var programs = []program{
 	// Rust.
 	{names: "cargo cross", family: Rust, values: "-C -Z --config --color", verbatim: "--unit-graph --build-plan --bench", uses: []use{
 		{when: "test t nextest+run nextest+r insta+test llvm-cov tarpaulin miri+test", kind: Test},
-		{when: "build b doc", kind: Build},
+		{when: "build b doc package", kind: Build},
 		{when: "check c clippy fmt fix deny audit machete", kind: Lint},
 		{when: "install fetch update add binstall", kind: Install},
 		{when: "tree metadata", kind: Read, answer: Text},
@@ -215,11 +219,12 @@ var programs = []program{
 		{tasks: packageScript},
 	}},
 	{names: "bun", family: Node, values: "--filter -F --cwd --env-file --preload -e --eval", endless: "--hot", uses: []use{
-		{when: "test", kind: Test},
-		{when: "build", kind: Build},
 		{when: "x", launch: plain},
 		{when: "install i add update", kind: Install},
 		{when: "run", tasks: scriptOrTool},
+		{with: "--filter -F", tasks: packageScript},
+		{when: "test", kind: Test},
+		{when: "build", kind: Build},
 		{tasks: scriptOrTool},
 	}},
 	{names: "pnpm yarn", family: Node, values: "--filter -F -C --dir --cwd --reporter", uses: []use{
@@ -256,10 +261,16 @@ var programs = []program{
 		{when: "test", kind: Test}, {when: "install", kind: Install}, {when: "codegen open show-report show-trace", endless: true},
 	}},
 	{names: "cypress", family: Node, uses: []use{{when: "run", kind: Test}, {when: "open", endless: true}}},
-	{names: "ng react-scripts karma", family: Node, uses: []use{
+	{names: "ng karma", family: Node, uses: []use{
 		{when: "build", kind: Build}, {when: "lint", kind: Lint},
-		{when: "test start", with: "--no-watch --single-run --ci", kind: Test},
+		{when: "test start", with: "--watch=false --no-watch --single-run", kind: Test},
 		{when: "test serve start", endless: true},
+	}},
+	{names: "react-scripts craco", family: Node, uses: []use{
+		{when: "build", kind: Build},
+		{when: "test", with: "--ci --watchAll=false --no-watchAll", kind: Test},
+		{when: "test", inCI: true, kind: Test},
+		{when: "test start", endless: true},
 	}},
 	{names: "tsc vue-tsc tsgo", family: Node, endless: "-w", verbatim: "-v --init --all --listFiles --listFilesOnly --explainFiles --traceResolution", uses: lints},
 	{names: "eslint oxlint stylelint svelte-check knip", family: Node, endless: "--init --inspect-config --mcp", verbatim: "-v --env-info", uses: lints},

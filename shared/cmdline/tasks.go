@@ -64,7 +64,9 @@ type taskRunner struct {
 
 // Words in the name of a task or a script that say what it does.
 const (
-	endlessWords  = "watch serve server dev start preview debug ui open repl console shell interactive continuous up tail daemon live"
+	endlessWords = "watch serve start ui open repl interactive continuous"
+	// serverWords count only alone: in test:server and build:dev they say what is tested or built.
+	serverWords   = "server dev debug preview console shell up tail daemon live"
 	verbatimWords = "json xml report list help show print"
 )
 
@@ -74,7 +76,7 @@ var taskWords = []struct {
 	// weak words count for tasks, but not for files, where they often name a script that prints an answer.
 	weak string
 }{
-	{Test, "test tests runtests unittest pytest spec specs e2e ci", "unit integration smoke coverage cov cover regression acceptance py"},
+	{Test, "test tests runtests unittest pytest spec specs e2e ci", "unit integration smoke coverage cov cover regression acceptance"},
 	{Lint, "lint linter typecheck verify validate precommit", "check checks vet clippy fmt format fix tsc types mypy ruff eslint biome rubocop style audit analyze"},
 	{Build, "build compile", "all assemble package bundle dist clean generate gen codegen render rebuild jar classes"},
 	{Install, "", "install deps"},
@@ -101,26 +103,41 @@ func splitName(name string) []string {
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// applyName sets what the name of a task, or of a file, says about it.
-func (c *Command) applyName(name string, isFile bool) Kind {
+// traits is what a task's name, or its definition, says about it.
+type traits struct {
+	kind     Kind
+	endless  bool
+	verbatim bool
+	ends     bool // a definition runs only commands that are known to end
+}
+
+// traitsOfName reads the name of a task, or of a file.
+func traitsOfName(name string, isFile bool) traits {
 	words := splitName(name)
 	listed := func(list string) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
 			return has(list, word) || has(list, strings.TrimRight(word, "0123456789"))
 		})
 	}
-	kind := Other
+	t := traits{verbatim: listed(verbatimWords)}
 	for _, row := range taskWords {
 		if listed(row.words) || (!isFile && listed(row.weak)) {
-			kind = row.kind
+			t.kind = row.kind
 			break
 		}
 	}
-	// In test:server and build:dev, the second word only says what is tested or built.
-	namesSubject := kind != Other && !listed("watch serve start debug ui open repl interactive continuous")
-	c.Endless = c.Endless || (listed(endlessWords) && !namesSubject)
-	c.Verbatim = c.Verbatim || listed(verbatimWords)
-	return kind
+	// test:debug waits for a debugger, but assembleDebug and testDebugUnitTest name a variant.
+	debugs := t.kind == Test && words[len(words)-1] == "debug"
+	t.endless = listed(endlessWords) || debugs || (t.kind == Other && listed(serverWords))
+	return t
+}
+
+// apply gives c the traits of a task, and returns the task's kind. The name decides the kind.
+// A definition overrules the name on whether the task ends.
+func (c *Command) apply(named, defined traits) Kind {
+	c.Endless = c.Endless || defined.endless || (named.endless && !defined.ends)
+	c.Verbatim = c.Verbatim || named.verbatim || defined.verbatim
+	return cmp.Or(named.kind, defined.kind)
 }
 
 // runTasks sets the traits of c from the tasks in args. If args name a tool and not a
@@ -160,7 +177,7 @@ func (d *describer) runTasks(c *Command, p *program, runner *taskRunner, args []
 			d.runFile(c, args[slices.Index(args, name):], around)
 			return nil
 		}
-		kinds = append(kinds, cmp.Or(c.applyName(name, false), d.follow(c, definitions, around)))
+		kinds = append(kinds, c.apply(traitsOfName(name, false), d.traitsOf(definitions, around)))
 	}
 	if !slices.Contains(kinds, Other) {
 		c.Kind = kinds[len(kinds)-1]
@@ -188,26 +205,28 @@ func (d *describer) runFile(c *Command, argv []string, around surroundings) {
 		return
 	}
 	file := argv[0]
-	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	if p, _ := lookUp(file); p != &unlisted && file != c.Argv[0] {
+	if p, _ := lookUp(file); p != &unlisted {
 		inner := Main(d.command(argv, around)) // as in "python manage.py test"
-		c.Kind, c.Endless, c.Verbatim = inner.Kind, inner.Endless, inner.Verbatim
+		if inner.Kind.IsRunner() {
+			c.Kind, c.Verbatim = inner.Kind, inner.Verbatim
+		}
+		c.Endless = inner.Endless
 		return
 	}
-	if strings.HasPrefix(file, "/tmp/") {
-		return // written a moment ago, to print something
+	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	named := traitsOfName(name, true)
+	if has("check checks", name) {
+		named.kind = Lint
 	}
-	c.Kind = c.applyName(name, true)
-	if c.Kind == Other && has("check checks", name) {
-		c.Kind = Lint
+	if len(argv) > 1 && has("test build lint watch serve", argv[1]) {
+		named = traitsOfName(argv[1], true) // as in "./x.py test"
 	}
-	if c.Kind == Other && len(argv) > 1 && has("test build lint", argv[1]) {
-		c.Kind = c.applyName(argv[1], false) // as in "./x.py test"
+	defined := d.traitsOf(d.definitions(Task{File: ScriptFile, Dir: around.dir, Name: file}), around)
+	kind := c.apply(named, defined)
+	// A file in /tmp was written a moment ago, to print something.
+	if !strings.HasPrefix(file, "/tmp/") {
+		c.Kind = kind
 	}
-	if c.Kind != Other && len(argv) > 1 && has("watch serve", argv[1]) {
-		c.Endless = true
-	}
-	d.follow(c, d.definitions(Task{File: ScriptFile, Dir: around.dir, Name: file}), around)
 }
 
 func (d *describer) definitions(task Task) []Definition {
@@ -217,25 +236,26 @@ func (d *describer) definitions(task Task) []Definition {
 	return d.tasks(task)
 }
 
-// follow passes on to c what a task's definitions run, and returns their kind if they do
-// nothing but run runners.
-func (d *describer) follow(c *Command, definitions []Definition, around surroundings) Kind {
+// traitsOf reads a task's definitions. They have a kind if they run nothing but runners.
+func (d *describer) traitsOf(definitions []Definition, around surroundings) traits {
 	var commands []Command
 	for _, definition := range definitions {
-		inner := surroundings{Place: Place{Output: Shown}, dir: definition.Dir, depth: around.depth}
+		inner := surroundings{Place: Place{Output: Shown}, dir: definition.Dir, depth: around.depth, inCI: around.inCI}
 		commands = append(commands, d.script(definition.Script, inner)...)
 	}
-	onlyRunners := true
-	for _, inner := range commands {
-		if inner.Background || inner.Output == Captured {
-			continue
+	commands = slices.DeleteFunc(commands, func(c Command) bool { return c.Background || c.Output == Captured })
+	if len(commands) == 0 {
+		return traits{}
+	}
+	t := traits{kind: Main(commands).Kind, ends: true}
+	for _, c := range commands {
+		t.endless = t.endless || c.Endless
+		t.ends = t.ends && c.Ends()
+		if !c.Kind.IsRunner() && c.Kind != Setup {
+			t.kind = Other
 		}
-		c.Endless = c.Endless || inner.Endless
-		c.Verbatim = c.Verbatim || (inner.Verbatim && inner.Kind.IsRunner() && inner.Output == Shown && len(commands) == 1)
-		onlyRunners = onlyRunners && (inner.Kind.IsRunner() || inner.Kind == Setup)
 	}
-	if !onlyRunners {
-		return Other
-	}
-	return Main(commands).Kind
+	last := commands[len(commands)-1]
+	t.verbatim = last.Kind.IsRunner() && last.Verbatim && last.Output == Shown
+	return t
 }

@@ -41,7 +41,7 @@ func CheckScript(ctx context.Context, dir, script string) error {
 func check(ctx context.Context, dir string, found cmdline.Reach) error {
 	for _, command := range found.Commands {
 		// No allow rule lifts this: it may come from a folder that Codex does not trust.
-		if isForcedRemoval(command) {
+		if IsForcedRemoval(command) {
 			return refusal("Codex does not run `%s` without approval", spell(command))
 		}
 	}
@@ -81,8 +81,8 @@ func uncheckable(cause error) error {
 	return refusal("Codex's rules could not be checked (%w)", cause)
 }
 
-// isForcedRemoval reports the one command that Codex refuses with no rule.
-func isForcedRemoval(argv []string) bool {
+// IsForcedRemoval reports the one command that Codex refuses with no rule.
+func IsForcedRemoval(argv []string) bool {
 	if cmdline.Program(argv[0]) != "rm" {
 		return false
 	}

@@ -11,11 +11,12 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"omx/shared/proc"
 	"omx/shared/testenv"
 )
 
 // Whatever the event and the rollout hold, the hook says nothing, or puts the
-// wrapper in front of the very command that it was given.
+// wrapper into the very command that it was given.
 func FuzzPreToolUse(f *testing.F) {
 	env := testenv.New(f)
 	wrapper := filepath.Join(env.Bin, "omx-sparkshell")
@@ -27,6 +28,7 @@ func FuzzPreToolUse(f *testing.F) {
 		`"entries":[{"path":{"type":"special","value":{"kind":"root"}},"access":"read"}]}}}}`
 	f.Add(`"tool_name":"Bash","tool_input":{"command":"go test './a b'\n"}`, turn)
 	f.Add(`"tool_name":"Bash","session_id":"a","tool_input":{"command":"# why\nnpm test"}`, told("aa"))
+	unwrap := strings.NewReplacer(proc.Quote(wrapper)+" -- ", "", "env ", "")
 	f.Fuzz(func(t *testing.T, fields, rollout string) {
 		path := env.Path("rollout")
 		testenv.Must(t, os.WriteFile(path, []byte(rollout), 0o600))
@@ -45,7 +47,7 @@ func FuzzPreToolUse(f *testing.F) {
 		var e event
 		var r reply
 		testenv.Must(t, err, json.Unmarshal([]byte(payload), &e), json.Unmarshal(out.Bytes(), &r))
-		if !strings.HasSuffix(r.Output.Rewrite.Command, " -- "+strings.Trim(e.Input.Command, " \t\n")) {
+		if unwrap.Replace(r.Output.Rewrite.Command) != unwrap.Replace(e.Input.Command) {
 			t.Errorf("%q became %q", e.Input.Command, r.Output.Rewrite.Command)
 		}
 	})

@@ -4,32 +4,26 @@ import (
 	"bytes"
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"omx/dist/internal/locate"
 	"omx/dist/internal/product"
-	"omx/dist/internal/runners"
+	"omx/dist/internal/tasks"
+	"omx/shared/cmdline"
 	"omx/shared/codex"
 	"omx/shared/codex/rollout"
-	"omx/shared/jsondoc"
 	"omx/shared/proc"
 	"omx/shared/project"
-	"omx/shared/rules"
-	"omx/shared/shell"
 	"omx/shared/userconfig"
 )
 
 const (
 	shellTool      = "Bash"
 	wrapperProduct = "sparkshell"
-	maxCommand     = 8 << 10
-	rulesDeadline  = 5 * time.Second
 )
 
 func rewriteHook() Hook {
@@ -43,14 +37,14 @@ func rewriteHook() Hook {
 	}
 }
 
-// rewrite puts sparkshell in front of a known runner, if that changes nothing but the output.
+// rewrite puts sparkshell in front of each runner of a command line, if that changes
+// nothing but the output.
 func rewrite(ctx context.Context, e event) (reply, error) {
-	script := strings.Trim(e.Input.Command, " \t\n")
-	if e.Tool != shellTool || runtime.GOOS == "windows" || len(script) > maxCommand {
+	if e.Tool != shellTool || runtime.GOOS == "windows" {
 		return reply{}, nil
 	}
-	argv, err := shell.Simple(script)
-	if err != nil || !runners.Recognises(e.Dir, argv) {
+	runners := cmdline.Runners(e.Input.Command, tasks.Project(e.Dir))
+	if len(runners) == 0 || isRemote(e) {
 		return reply{}, nil
 	}
 	p, err := product.Named(wrapperProduct)
@@ -61,64 +55,41 @@ func rewrite(ctx context.Context, e event) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	wrapped := slices.Concat([]string{wrapper, "--"}, argv)
-	rewritten := proc.Quote(wrapper) + " -- " + script
-	// A comment line before the command, for one, would part it from the wrapper.
-	if reread, err := shell.Simple(rewritten); err != nil || !slices.Equal(reread, wrapped) || isShadowed(e.SessionID, argv[0]) {
+	w := wrapping{original: e.Input.Command, wrapper: wrapper}
+	profile := shellProfile(e.SessionID)
+	w.runners = slices.DeleteFunc(runners, func(r cmdline.Runner) bool {
+		return isShadowed(profile, r.Words[0]) || (r.Quoted && w.needsQuotes())
+	})
+	if len(w.runners) == 0 {
 		return reply{}, nil
 	}
 	if hidden, err := isHidden(e, wrapper); hidden || err != nil {
 		return reply{}, err
 	}
-	if ruled, err := isRuled(ctx, e, argv, wrapped); ruled || err != nil {
+	if ruled, err := w.isRuled(ctx, e); ruled || err != nil {
 		return reply{}, err
 	}
 	// Codex ignores a rewrite without "allow", and still applies its approvals and sandbox.
-	return reply{Output: codex.HookOutput{Permission: "allow", Rewrite: codex.ShellRewrite{Command: rewritten}}}, nil
+	return reply{Output: codex.HookOutput{Permission: "allow", Rewrite: codex.ShellRewrite{Command: w.rewritten()}}}, nil
 }
 
-// isRuled reports whether a rule covers any of the commands. Codex sees only the rewritten
-// one, so the original would lose its rule, or gain one that was meant for the wrapper.
-func isRuled(ctx context.Context, e event, commands ...[]string) (bool, error) {
-	head, _ := rollout.ReadHead(e.Transcript) // an ephemeral session has no rollout
-	set, err := rules.Load(e.Dir, head.Dir)
-	if err != nil || set.Empty() {
-		return false, err
-	}
-	if quoted, err := quotesScript(set.Files, e.Input.Command); quoted || err != nil {
-		return quoted, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, rulesDeadline)
-	defer cancel()
-	matches := make([]rules.Match, len(commands))
-	var group errgroup.Group
-	for i, argv := range commands {
-		group.Go(func() (err error) {
-			matches[i], err = set.Match(ctx, argv)
-			return err
-		})
-	}
-	err = group.Wait()
-	return slices.ContainsFunc(matches, func(m rules.Match) bool { return m.Decision != rules.NoRule }), err
+// A wrapping is a command line, and the places in it where the wrapper goes.
+type wrapping struct {
+	original string
+	runners  []cmdline.Runner
+	wrapper  string // its path
 }
 
-// quotesScript finds the rule that Codex saves for a script that it cannot split into words,
-// such as one with a bare ^: [SHELL, "-lc", SCRIPT]. The event does not name the shell.
-func quotesScript(files []string, script string) (bool, error) {
-	quoted, err := jsondoc.Marshal(script)
-	if err != nil {
-		return false, err
-	}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			return false, err
-		}
-		if bytes.Contains(text, quoted) {
-			return true, nil
-		}
-	}
-	return false, nil
+func (w wrapping) rewritten() string {
+	return cmdline.Wrap(w.original, w.runners, proc.Quote(w.wrapper)+" -- ")
+}
+
+func (w wrapping) needsQuotes() bool { return proc.Quote(w.wrapper) != w.wrapper }
+
+// isRemote reports a command for another machine, where the wrapper's path means nothing.
+// Before 0.177, Codex does not say so in the event.
+func isRemote(e event) bool {
+	return e.IsRemote || os.Getenv("CODEX_EXEC_SERVER_URL") != "" || rollout.IsRemote(e.Transcript)
 }
 
 // isHidden reports a permission profile under which the wrapper could not start, or could
@@ -135,23 +106,33 @@ func isHidden(e event, wrapper string) (bool, error) {
 	}), err
 }
 
-// isShadowed reports whether the user's profile makes name a function or an alias, as version
-// managers do. The wrapper starts programs, so it would run something else, or nothing.
-func isShadowed(sessionID, name string) bool {
+// shellProfile returns Codex's snapshot of the user's shell profile, if it has one.
+func shellProfile(sessionID string) []byte {
 	home, err := codex.Home()
 	if err != nil || sessionID == "" {
-		return false
+		return nil
 	}
 	folder := filepath.Join(home, "shell_snapshots")
 	entries, _ := os.ReadDir(folder) // without a snapshot there is nothing to go by
+	var profile []byte
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), sessionID) {
-			continue
-		}
-		snapshot, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
-		if bytes.Contains(snapshot, []byte("\n"+name+" ()")) || bytes.Contains(snapshot, []byte("\nalias "+name+"=")) {
-			return true
+		if strings.HasPrefix(entry.Name(), sessionID) {
+			snapshot, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+			profile = append(profile, snapshot...)
 		}
 	}
-	return false
+	return profile
+}
+
+// isShadowed reports whether the profile makes name a function or an alias, as some version
+// managers do for npm. The wrapper starts programs, so it would run something else, or nothing.
+func isShadowed(profile []byte, name string) bool {
+	if bytes.Contains(profile, []byte("\nalias "+name+"=")) {
+		return true
+	}
+	if !bytes.Contains(profile, []byte("\n"+name+" ()")) {
+		return false
+	}
+	_, err := exec.LookPath(name)
+	return err != nil || !cmdline.HasShellHook(name)
 }

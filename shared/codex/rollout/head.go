@@ -33,6 +33,9 @@ type Base struct {
 	Bytes int64
 }
 
+// LogsExits reports whether the log gets an item as soon as a command exits.
+func (h Head) LogsExits() bool { return h.paginated }
+
 // SessionID returns the id that resumes the thread's session.
 func (h Head) SessionID() string { return cmp.Or(h.Session, h.Parent, h.Thread) }
 
