@@ -45,7 +45,8 @@ func (m *model) moveDispatch(id, to string, from ...string) bool {
 
 func (m *model) lease(lease engine.Lease, legal bool) bool {
 	until, _ := time.Parse(time.RFC3339, lease.LeasedUntil)
-	if legal = legal && until.After(m.now); legal {
+	legal = legal && until.After(m.now)
+	if legal {
 		m.holder, m.until, m.usedLeases[lease.LeaseID] = engine.Fence{Owner: lease.Owner, LeaseID: lease.LeaseID}, until, true
 	}
 	return legal
@@ -78,16 +79,20 @@ func (m *model) do(command engine.Command) (legal bool) {
 			m.delivered[c.MessageID], legal = true, true
 		}
 	case engine.SetWorkerState:
-		if legal = slices.Contains(strings.Fields(workerMoves), m.workers[c.Worker]+">"+string(c.State)); legal {
+		legal = slices.Contains(strings.Fields(workerMoves), m.workers[c.Worker]+">"+string(c.State))
+		if legal {
 			m.workers[c.Worker] = string(c.State)
 		}
 	case engine.AcquireAuthority:
 		own := m.live() && m.holder.Owner == c.Owner
-		return m.lease(engine.Lease(c), (!m.live() || own) && (!m.usedLeases[c.LeaseID] || own && m.holder.LeaseID == c.LeaseID))
+		free := !m.live() || own
+		freshID := !m.usedLeases[c.LeaseID] || (own && m.holder.LeaseID == c.LeaseID)
+		return m.lease(engine.Lease(c), free && freshID)
 	case engine.RenewAuthority:
 		return m.lease(engine.Lease(c), m.live() && m.holder == engine.Fence{Owner: c.Owner, LeaseID: c.LeaseID})
 	case engine.ReleaseAuthority:
-		if legal = m.holder == engine.Fence(c); legal {
+		legal = m.holder == engine.Fence(c)
+		if legal {
 			m.holder = engine.Fence{}
 		}
 	}

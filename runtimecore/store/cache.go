@@ -58,7 +58,8 @@ func (s *Store[S]) openCache() *cache {
 	c := &cache{}
 	err := guard(func() (err error) {
 		for start := time.Now(); ; time.Sleep(time.Millisecond) {
-			if c.db, err = s.openDB(true); !errors.Is(err, bolterrors.ErrTimeout) || time.Since(start) > cacheWait {
+			c.db, err = s.openDB(true)
+			if !errors.Is(err, bolterrors.ErrTimeout) || time.Since(start) > cacheWait {
 				break
 			}
 		}
@@ -69,7 +70,8 @@ func (s *Store[S]) openCache() *cache {
 			return err
 		}
 		meta := c.tx.Bucket([]byte(metaBucket))
-		if c.rows = c.tx.Bucket([]byte(rowsBucket)); meta == nil || c.rows == nil {
+		c.rows = c.tx.Bucket([]byte(rowsBucket))
+		if meta == nil || c.rows == nil {
 			return errBadCache
 		}
 		return jsondoc.Unmarshal(meta.Get([]byte(s.machine.Version)), &c.at)

@@ -29,8 +29,8 @@ func (l Loss) String() string {
 	return fmt.Sprintf("records %d to %d were lost from the end of the log", l.From, l.To)
 }
 
-// checkpoint names the last record outside the log, since a chain that has lost
-// its end is still a whole chain.
+// checkpoint names the last record outside the log, since deleting the last
+// records does not break the hash chain.
 type checkpoint struct {
 	Version int    `json:"v"`
 	First   int64  `json:"first"` // the first record of the last Update

@@ -152,7 +152,8 @@ func (s *Store[S]) readAhead(from eventlog.Position, visit func(Entry) error) er
 			if err != nil || stopped.Load() {
 				return cmp.Or(err, Stop)
 			}
-			if batch = append(batch, entry); len(batch) == batchSize {
+			batch = append(batch, entry)
+			if len(batch) == batchSize {
 				batches <- batch
 				batch = make([]Entry, 0, batchSize)
 			}

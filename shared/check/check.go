@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"omx/shared/proc"
+	"omx/shared/sparkshell"
 )
 
 // exitSyntax is the code with which a shell refuses a script.
@@ -103,7 +104,7 @@ func (c Check) explain(ctx context.Context, result *Result, output string) {
 		return
 	}
 	output = plainText(output)
-	parts := []string{digest(ctx, c.Dir, output, result.ExitCode)}
+	parts := []string{digest(ctx, c.Dir, sparkshell.Run{Command: c.Script, ExitCode: result.ExitCode, Output: output})}
 	if result.TimedOut {
 		parts = append(parts, fmt.Sprintf("The check was stopped after %v.", c.Timeout))
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"omx/shared/proc"
+	"omx/shared/sparkshell"
 	"omx/shared/testenv"
 )
 
@@ -23,7 +24,7 @@ func run(t *testing.T, script string, sandbox ...string) Result {
 }
 
 func TestAFailureIsExplainedWithoutSparkshell(t *testing.T) {
-	t.Setenv(sparkshellVar, "/nonexistent")
+	t.Setenv(sparkshell.BinVar, "/nonexistent")
 	result := run(t, `seq 300; printf '\033]0;title\a\033[31m    a_test.go:9: want 2\033[0m\r\n--- FAIL: TestA\b\n'; seq 300
 		echo '-----BEGIN RSA PRIVATE KEY-----'; yes MADEUPKEYBODYaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa | head -40
 		echo '-----END RSA PRIVATE KEY-----'; echo last; exit 1`)

@@ -4,19 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"omx/shared/page"
-	"omx/shared/proc"
+	"omx/shared/redact"
+	"omx/shared/sparkshell"
 )
 
 const (
-	sparkshell       = "omx-sparkshell"
-	sparkshellVar    = "OMX_SPARKSHELL_BIN"
 	sparkshellWithin = time.Minute
 
 	// wholeBytes is the size up to which output is its own digest.
@@ -30,41 +27,19 @@ const (
 )
 
 // digest condenses output that is masked already. It is never empty.
-func digest(ctx context.Context, dir, output string, exitCode int) string {
-	output = strings.TrimRight(output, " \t\n")
+func digest(ctx context.Context, dir string, run sparkshell.Run) string {
+	output := strings.TrimRight(run.Output, " \t\n")
 	if len(output) <= wholeBytes {
 		return cmp.Or(output, "(no output)")
 	}
-	if condensed := condense(ctx, dir, output, exitCode); condensed != "" {
-		return condensed
-	}
-	return excerpt(output)
-}
-
-// condense has sparkshell run a script that prints and ends as the check did, since
-// how a command ended decides what in its output matters. It returns "" on failure.
-func condense(ctx context.Context, dir, output string, exitCode int) string {
-	program, err := findSparkshell()
-	if err != nil {
-		return ""
-	}
-	copyInput := "cat"
-	if runtime.GOOS == "windows" {
-		copyInput = "$input"
-	}
 	ctx, cancel := context.WithTimeout(ctx, sparkshellWithin)
 	defer cancel()
-	cmd := proc.GroupCommand(ctx, program, "--summary", "local", "--shell", fmt.Sprintf("%s; exit %d", copyInput, exitCode))
-	cmd.Dir, cmd.Stdin = dir, strings.NewReader(output+"\n")
-	condensed, _ := cmd.Output() // it exits with exitCode
-	return strings.TrimRight(string(condensed), "\r\n")
-}
-
-func findSparkshell() (string, error) {
-	if named := os.Getenv(sparkshellVar); named != "" {
-		return named, nil
+	condensed, err := sparkshell.Digest(ctx, dir, run)
+	if err != nil {
+		return excerpt(output)
 	}
-	return proc.Sibling(sparkshell)
+	masked, _ := redact.Text(condensed) // it may quote the script
+	return strings.TrimRight(masked, "\n")
 }
 
 // excerpt shows the first failures with the lines around them, and the last lines.

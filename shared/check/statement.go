@@ -1,10 +1,11 @@
 package check
 
 import (
-	"path"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"omx/shared/cmdline"
 )
 
 // startOf returns the offset at which a statement's command begins, after any "!".
@@ -51,7 +52,7 @@ func isPipe(command *syntax.BinaryCmd) bool {
 // programOf returns the name of the program that a simple command runs, or "".
 func programOf(node syntax.Node) string {
 	if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-		return path.Base(call.Args[0].Lit())
+		return cmdline.Program(call.Args[0].Lit())
 	}
 	return ""
 }

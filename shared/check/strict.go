@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed" // for strict.sh
 	"fmt"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,8 +17,12 @@ import (
 //go:embed strict.sh
 var functions string
 
-// drainSeconds is how long a pipe's writer may go on after its reader has ended.
-const drainSeconds = 5
+// How long a pipe's writer may go on after its reader has ended. A test, a build or a
+// linter is waited for, since its verdict comes last.
+const (
+	drainSeconds       = 5
+	drainSecondsOfTest = 24 * 60 * 60
+)
 
 // What goes around the two sides of a pipe. Each reports its status on descriptor 8,
 // while 9 carries the reader's output past _omx_pipe_status.
@@ -212,7 +215,15 @@ func (r *rewriter) pipe(command *syntax.BinaryCmd) {
 	r.insert(endOf(command.X), fmt.Sprintf(afterWriter, mergeErrors))
 	r.insert(startOf(command.Y), beforeReader)
 	r.statement(command.Y, stage)
-	r.insert(endOf(command.Y), fmt.Sprintf(afterReader, drainSeconds))
+	r.insert(endOf(command.Y), fmt.Sprintf(afterReader, r.drainSeconds(command.X)))
+}
+
+func (r *rewriter) drainSeconds(writer *syntax.Stmt) int {
+	main := cmdline.Main(cmdline.DescribeScript(r.script[startOf(writer):endOf(writer)]))
+	if main.Kind.IsCheck() && !main.Endless {
+		return drainSecondsOfTest
+	}
+	return drainSeconds
 }
 
 // call reaches into "sh -c SCRIPT" and "NAME=$(SCRIPT)", and replaces a bare "wait".
@@ -249,7 +260,7 @@ func scriptArgument(call *syntax.CallExpr) *syntax.Word {
 		if inShell && isOption && strings.HasSuffix(text, "c") && i+1 < len(call.Args) {
 			return call.Args[i+1]
 		}
-		inShell = slices.Contains([]string{"sh", "bash", "dash"}, path.Base(text)) || (inShell && isOption)
+		inShell = slices.Contains([]string{"sh", "bash", "dash"}, cmdline.Program(text)) || (inShell && isOption)
 	}
 	return nil
 }

@@ -35,6 +35,10 @@ func TestScripts(t *testing.T) {
 			"upstream": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS("testdata/upstream")))
 			},
+			// frozen NAME DIR copies the folder testdata/NAME.
+			"frozen": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS("testdata/"+args[0])))
+			},
 			// replace FILE OLD NEW edits a file.
 			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
 				edited := strings.Replace(ts.ReadFile(args[0]), args[1], args[2], 1)

@@ -15,8 +15,8 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"omx/runtimecore/internal/check"
 	"omx/runtimecore/internal/goal"
+	"omx/shared/check"
 	"omx/shared/cliapp"
 	"omx/shared/codex"
 	"omx/shared/fault"
@@ -50,17 +50,15 @@ func withRunner(c *cli.Context, work func(context.Context, goal.Runner) error) (
 	err = work(ctx, goal.Runner{
 		Timeout:  c.Duration("timeout"),
 		Starting: func(command string) { say("check: %s ... ", inert(command)) },
-		Finished: func(result check.Result, digest string) {
+		Finished: func(result check.Result) {
 			took := time.Duration(result.DurationMS) * time.Millisecond
 			if result.Passed() {
 				say("passed (%s)\n", took)
 				return
 			}
-			failed = append(failed, failedCheck{result, digest})
+			failed = append(failed, failedCheck{result, result.Digest})
 			say("FAILED (%s, %s)\n", result.Ending(), took)
-			if digest != "" {
-				say("  %s\n", strings.ReplaceAll(digest, "\n", "\n  "))
-			}
+			say("  %s\n", strings.ReplaceAll(result.Digest, "\n", "\n  "))
 		},
 	})
 	return failed, err

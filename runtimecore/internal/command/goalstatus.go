@@ -123,7 +123,8 @@ func printStatus(c *cli.Context, ledger goal.Ledger) error {
 	closed := 0
 	for _, g := range slices.Backward(goals) {
 		if !g.Open() {
-			if closed++; closed > closedShown && !c.Bool("all") {
+			closed++
+			if closed > closedShown && !c.Bool("all") {
 				continue
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"omx/runtimecore/internal/check"
+	"omx/shared/check"
 	"omx/shared/jsondoc"
 )
 

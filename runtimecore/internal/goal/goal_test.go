@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"omx/runtimecore/internal/check"
 	"omx/runtimecore/store"
+	"omx/shared/check"
 )
 
 func TestIDsAreUpstreams(t *testing.T) {

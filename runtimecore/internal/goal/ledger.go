@@ -5,11 +5,11 @@ import (
 	"sync"
 	"time"
 
-	"omx/runtimecore/internal/check"
 	"omx/runtimecore/internal/journal"
-	"omx/runtimecore/internal/worktree"
 	"omx/runtimecore/store"
+	"omx/shared/check"
 	"omx/shared/project"
+	"omx/shared/worktree"
 )
 
 const maxChangedNames = 5
@@ -67,9 +67,9 @@ func (l Ledger) Tree(ctx context.Context) func() (string, error) {
 // Runner says how checks are run.
 type Runner struct {
 	Timeout time.Duration // for each check
-	// Starting and Finished are told of each check. Digest is "" if it passed.
+	// Starting and Finished are told of each check.
 	Starting func(command string)
-	Finished func(result check.Result, digest string)
+	Finished func(result check.Result)
 }
 
 // Complete runs a goal's checks and records the outcome. A failed check or a
@@ -85,7 +85,7 @@ func (l Ledger) Complete(ctx context.Context, finish Finish, runner Runner) (Goa
 		return goal, err
 	}
 	if len(goal.Checks) > 0 {
-		if err := check.Allowed(ctx, l.Root, goal.Checks); err != nil {
+		if err := allowed(ctx, l.Root, goal.Checks); err != nil {
 			return goal, err
 		}
 		checks, err := l.newSeries(ctx, runner)
@@ -104,7 +104,7 @@ func (l Ledger) Complete(ctx context.Context, finish Finish, runner Runner) (Goa
 // It returns the hash of the tree as the last check left it.
 func (l Ledger) Rerun(ctx context.Context, goals []Goal, runner Runner) (tree string, err error) {
 	for _, goal := range goals {
-		if err := check.Allowed(ctx, l.Root, goal.Checks); err != nil {
+		if err := allowed(ctx, l.Root, goal.Checks); err != nil {
 			return "", err
 		}
 	}
@@ -150,11 +150,11 @@ func (s *series) run(ctx context.Context, goal Goal) (*Run, error) {
 	run := &Run{ChecksHash: goal.ChecksHash, Tree: s.tree.Hash}
 	for _, command := range goal.Checks {
 		s.Starting(command)
-		result, digest, err := check.Run(ctx, s.root, command, s.Timeout)
+		result, err := check.Check{Script: command, Dir: s.root, Timeout: s.Timeout}.Run(ctx)
 		if err != nil {
 			return nil, err
 		}
-		s.Finished(result, digest)
+		s.Finished(result)
 		run.Results = append(run.Results, result)
 	}
 	after, err := worktree.Read(ctx, s.root)

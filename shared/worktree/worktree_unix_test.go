@@ -59,3 +59,17 @@ func TestOutsideGit(t *testing.T) {
 		t.Errorf("got %q, %v", Changed(before, after), err)
 	}
 }
+
+func TestInAFolderThatTheCheckoutIgnores(t *testing.T) {
+	env := testenv.New(t)
+	t.Setenv("HOME", env.Home)
+	env.Write(".gitignore", "*\n")
+	env.Write("shop/a", "1")
+	before, err := Read(t.Context(), env.Path("shop"))
+	env.Write("shop/a", "2")
+	after, errAfter := Read(t.Context(), env.Path("shop"))
+	testenv.Must(t, err, errAfter)
+	if !slices.Equal(Changed(before, after), []string{"a"}) {
+		t.Errorf("changed: %q", Changed(before, after))
+	}
+}
