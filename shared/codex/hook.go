@@ -22,6 +22,9 @@ type HookEvent struct {
 
 	Source string `json:"source"` // SessionStart: startup, resume, fork or compact
 
+	PermissionMode string `json:"permission_mode"`
+	Continued      bool   `json:"stop_hook_active"` // Stop: a hook has sent the model back in this turn
+
 	Tool     string    `json:"tool_name"`
 	Input    ToolInput `json:"tool_input"`
 	IsRemote bool      `json:"tool_target_is_remote"` // the tool runs on another machine; from Codex 0.177

@@ -21,6 +21,11 @@ func (s *Rules) with(rules []rule, depth int) *Rules {
 	return &Rules{rules: rules, depth: depth, outer: s}
 }
 
+// Of returns the rules of an ignore file that has these lines.
+func Of(lines ...string) *Rules {
+	return (*Rules)(nil).with(parseRules(strings.Join(lines, "\n")), 0)
+}
+
 // Ignores applies the last rule that matches the path made of names.
 func (s *Rules) Ignores(names []string, isDir bool) bool {
 	for ; s != nil; s = s.outer {

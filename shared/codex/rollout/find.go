@@ -84,7 +84,7 @@ func List(home string) ([]File, error) {
 // if there is none. For a thread's id, that is the thread's first log.
 func Find(id string) string {
 	home, err := codex.Home()
-	began, dated := timeOf(id)
+	began, dated := TimeOf(id)
 	if err != nil || !dated {
 		return ""
 	}
@@ -102,7 +102,7 @@ func Find(id string) string {
 // none. It differs from Find's after a revert, and looks at each day since the thread began.
 func Current(thread string) string {
 	home, err := codex.Home()
-	began, dated := timeOf(thread)
+	began, dated := TimeOf(thread)
 	if err != nil || !dated {
 		return ""
 	}
@@ -136,8 +136,8 @@ func lastIn(folder string, wanted func(File) bool) string {
 	return ""
 }
 
-// timeOf reads the time with which a version 7 UUID starts.
-func timeOf(id string) (time.Time, bool) {
+// TimeOf reads the time with which a version 7 UUID starts.
+func TimeOf(id string) (time.Time, bool) {
 	if len(id) != idLength || id[14] != '7' {
 		return time.Time{}, false
 	}

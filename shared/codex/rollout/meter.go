@@ -99,8 +99,8 @@ func (m *Meter) isCopy(record *Record, previous time.Time) bool {
 	}
 	// The copied lines carry the time of the copy, but turn ids keep their own.
 	if turn, ok := record.Turn(); ok && record.Kind == KindTurnStart {
-		_, turnDated := timeOf(turn.ID)
-		_, threadDated := timeOf(m.Thread)
+		_, turnDated := TimeOf(turn.ID)
+		_, threadDated := TimeOf(m.Thread)
 		if turnDated && threadDated {
 			m.DatedIDs, m.Copying = true, turn.ID < m.Thread
 			return m.Copying
