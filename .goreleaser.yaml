@@ -24,6 +24,7 @@ builds:
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
     env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=false]
+    tags: [urfave_cli_no_docs]
     ldflags:
       - &stamp >-
         -s -w -buildid=
@@ -42,7 +43,7 @@ builds:
     binary: omx-mcp-codeintel
     main: ./mcp-codeintel/cmd/omx-mcp-codeintel
     # It looks up no host or user. The others must not have netgo: on macOS it passes over the system's resolver.
-    tags: [netgo, osusergo]
+    tags: [urfave_cli_no_docs, netgo, osusergo]
     # The grammars are C. zig compiles them for every target, against musl on Linux.
     env:
       - CGO_ENABLED=1

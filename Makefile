@@ -1,12 +1,14 @@
 # .goreleaser.yaml has the same flags and tags, so a release of this platform reuses what was compiled.
 BUILDFLAGS := -trimpath -ldflags '-s -w'
+# No binary writes man pages, and the code for them slows every start.
+TAGS := urfave_cli_no_docs
 BINDIR ?= $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d : -f 1)/bin)
 
 # Only code intelligence needs cgo, for its grammars. Without it the others start faster.
 PURE = $(filter-out omx/mcp-codeintel/%,$(shell go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' work))
 define build-into
-CGO_ENABLED=0 go build $(BUILDFLAGS) -o '$(1)/' $(PURE)
-CGO_CFLAGS='-O2 -g0' go build $(BUILDFLAGS) -tags netgo,osusergo -o '$(1)/' ./mcp-codeintel/cmd/omx-mcp-codeintel
+CGO_ENABLED=0 go build $(BUILDFLAGS) -tags $(TAGS) -o '$(1)/' $(PURE)
+CGO_CFLAGS='-O2 -g0' go build $(BUILDFLAGS) -tags $(TAGS),netgo,osusergo -o '$(1)/' ./mcp-codeintel/cmd/omx-mcp-codeintel
 endef
 
 .PHONY: build test lint install docs bench soak fuzz release-snapshot release-check
@@ -16,8 +18,9 @@ build:
 
 RAPID_SEED ?= 1
 # Go's test cache does not see into the binaries that tests build and run.
+# RACE=1 adds the race detector, to those binaries too.
 test:
-	RAPID_SEED=$(RAPID_SEED) go test -count=1 work
+	RAPID_SEED=$(RAPID_SEED) go test -count=1 $(if $(RACE),-race) work
 
 lint:
 	PATH="$$(.ci/tools):$$PATH" && for module in */go.mod; do (cd "$${module%/*}" && golangci-lint run --build-tags release ./...) || exit; done

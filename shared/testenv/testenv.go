@@ -2,7 +2,6 @@
 package testenv
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,7 +47,7 @@ func New(t testing.TB, binDirs ...string) *Env {
 		"HOME=" + home, "USERPROFILE=" + home, "CODEX_HOME=" + env.CodexHome,
 		"PATH=" + strings.Join(path, string(os.PathListSeparator)),
 		"TMPDIR=" + temp, "TMUX_TMPDIR=" + temp, "LANG=C.UTF-8",
-		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_NOSYSTEM=1", "GORACE=" + os.Getenv("GORACE"),
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}
@@ -163,21 +162,4 @@ func Require(t testing.TB, program string) string {
 	}
 	t.Skipf("%s is not installed", program)
 	return ""
-}
-
-// Main builds the main packages into one temporary folder, stores its path in
-// *binDir, and runs the tests. Call it from TestMain.
-func Main(m *testing.M, binDir *string, packages ...string) {
-	dir, err := os.MkdirTemp("", "omx-test-bin")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		build := exec.Command("go", append([]string{"build", "-ldflags=-w", "-o", dir + string(filepath.Separator)}, packages...)...)
-		build.Stderr = os.Stderr
-		err = build.Run()
-	}
-	if err != nil {
-		panic(fmt.Sprintf("building %s: %v", packages, err))
-	}
-	*binDir = dir
-	m.Run()
 }

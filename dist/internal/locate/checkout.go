@@ -92,7 +92,7 @@ func (c checkout) build(ctx context.Context, p product.Product) (err error) {
 	fmt.Fprintf(os.Stderr, "omx: building %s\n", output)
 	started := time.Now()
 	built := filepath.Join(scratch, filepath.Base(output))
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", built, p.Package())
+	cmd := exec.CommandContext(ctx, "go", "build", "-tags=urfave_cli_no_docs", "-o", built, p.Package())
 	cmd.Dir = string(c)
 	// The caller's settings may be meant for the command that it is about to run.
 	cmd.Env = append(cmd.Environ(), "GOWORK="+filepath.Join(string(c), "go.work"),
