@@ -148,21 +148,34 @@ func TestFormatsAreKnownBehindMakeAndTimestamps(t *testing.T) {
 	}
 }
 
-// TestFailuresAreFoundInsideCIJobs buries each failed run in a job's log, between
-// steps that print errors of their own.
-func TestFailuresAreFoundInsideCIJobs(t *testing.T) {
-	setup := numbered(300, "Unpacking libpart%d (1.2) ...") + "error: optional cache missed\n"
-	cleanUp := numbered(300, "ERROR: container c%d is already gone")
-	runners := map[string][2]string{
-		"github": {"##[group]Run ./setup\n" + setup + "##[group]Run ./check\n##[endgroup]\n", "##[error]Process completed with exit code 1.\nPost job cleanup.\n" + cleanUp},
-		"travis": {"$ ./setup\n" + setup + "travis_time:start:1\r\x1b[0K$ ./check\n", "The command \"./check\" exited with 1.\n$ ./stop\n" + cleanUp},
+// job is what a CI runner prints around a command that failed. Its other steps print errors of their own.
+type job struct{ before, after string }
+
+var (
+	jobSetup   = numbered(300, "Unpacking libpart%d (1.2) ...") + "error: optional cache missed\n"
+	jobCleanUp = numbered(300, "ERROR: container c%d is already gone")
+
+	githubJob = job{
+		"##[group]Run ./setup\n" + jobSetup + "##[group]Run ./check\n##[endgroup]\n",
+		"##[error]Process completed with exit code 1.\nPost job cleanup.\n" + jobCleanUp,
 	}
+	travisJobAround = job{
+		"$ ./setup\n" + jobSetup + "travis_time:start:1\r\x1b[0K$ ./check\n",
+		"The command \"./check\" exited with 1.\n$ ./stop\n" + jobCleanUp,
+	}
+)
+
+func (r run) inside(j job) run {
+	return run{Argv: []string{"./ci.sh"}, Exit: 1, stdout: j.before + r.stdout + "\n" + r.stderr + "\n" + j.after}
+}
+
+func TestFailuresAreFoundInsideCIJobs(t *testing.T) {
 	eachRun(t, func(t *testing.T, r run) {
 		if r.Exit == 0 {
 			return
 		}
-		for _, around := range runners {
-			d := run{Argv: []string{"./ci.sh"}, Exit: 1, stdout: around[0] + r.stdout + "\n" + r.stderr + "\n" + around[1]}.digest()
+		for _, j := range []job{githubJob, travisJobAround} {
+			d := r.inside(j).digest()
 			wantFacts(t, d, r.Keep...)
 			wantUnflagged(t, d, "optional cache", "already gone")
 		}
