@@ -8,16 +8,18 @@ import (
 
 	"omx/shared/page"
 	"omx/sparkshell/internal/digest/answer"
+	"omx/sparkshell/internal/digest/cilog"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/format"
-	"omx/sparkshell/internal/digest/general"
 	"omx/sparkshell/internal/digest/has"
+	"omx/sparkshell/internal/digest/local"
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 // reportWork reports on a command that did something, such as a build.
 func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
-	steps := general.FindSteps(log, o.failed())
+	steps := cilog.FindSteps(log, o.failed())
 	mode := format.Wary
 	if o.failed() || !o.Known && steps.Found() {
 		mode = failedMode(steps)
@@ -37,7 +39,7 @@ func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
 
 	if failed {
 		concluded := counted.printed && o.Signal == "" && o.ExitCode != timedOut && o.ExitCode <= 128
-		rep.findings = general.Explain(log, steps, &known, concluded)
+		rep.findings = explain(log, steps, &known, concluded)
 		rep.Recognised = known.Tests+known.Errors > 0
 		rep.Classification = classify(rep.findings, known.Tests > 0)
 		return
@@ -48,15 +50,23 @@ func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
 			rep.findings = append(rep.findings, f)
 		}
 	}
-	rep.findings = append(briefly(rep.findings), general.Remarks(log, &known, !counted.printed)...)
+	rep.findings = append(briefly(rep.findings), local.Remarks(log, &known, !counted.printed)...)
 	if !counted.printed {
-		rep.findings = append(rep.findings, general.End(log, closingLines(o)))
+		rep.findings = append(rep.findings, local.End(log, closingLines(o)))
 	}
 }
 
-func failedMode(steps general.Steps) format.Mode {
+// explain has the reader that suits the log find the evidence for a failure.
+func explain(log *logline.Log, steps cilog.Steps, known *format.Reading, concluded bool) []evidence.Finding {
 	if steps.Found() {
-		return format.Thorough
+		return cilog.Explain(log, steps, known)
+	}
+	return local.Explain(log, known, concluded)
+}
+
+func failedMode(steps cilog.Steps) format.Mode {
+	if steps.Found() {
+		return format.FailedJob
 	}
 	return format.Failed
 }
@@ -75,11 +85,11 @@ func closingLines(o Outcome) int {
 // briefly keeps the essential lines of the first few warnings.
 func briefly(warnings []evidence.Finding) []evidence.Finding {
 	const mostWarnings = 8
-	warnings = slices.DeleteFunc(warnings, func(f evidence.Finding) bool { return f.Quotes[f.Head].Worth < evidence.Essential })
+	warnings = slices.DeleteFunc(warnings, func(f evidence.Finding) bool { return f.Quotes[f.Head].Worth < weight.Essential })
 	slices.SortStableFunc(warnings, func(a, b evidence.Finding) int { return cmp.Compare(b.Quotes[b.Head].Worth, a.Quotes[a.Head].Worth) })
 	warnings = warnings[:min(len(warnings), mostWarnings)]
 	for i := range warnings {
-		warnings[i].Trim(evidence.Essential)
+		warnings[i].Trim(weight.Essential)
 	}
 	slices.SortStableFunc(warnings, evidence.ByPosition)
 	return warnings
@@ -104,7 +114,7 @@ func reportsFailure(log *logline.Log, known *format.Reading, counted totals, o O
 // firstLoudLine returns the index of the first line that calls itself an error, or -1.
 func firstLoudLine(log *logline.Log, known *format.Reading) int {
 	for i := range log.Lines {
-		if l := &log.Lines[i]; l.Kind == logline.Plain && l.Alarm >= logline.Loud && !known.Harmless[i] {
+		if l := &log.Lines[i]; l.Kind == logline.Plain && l.Alarm >= weight.Loud && !known.Harmless[i] {
 			return i
 		}
 	}
@@ -133,7 +143,7 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 	}
 	for i := range log.Lines {
 		if l := &log.Lines[i]; l.Stderr && l.Kind != logline.Blank && len(complaints.Quotes) < 10 {
-			complaints.Quotes = append(complaints.Quotes, evidence.QuoteLine(log, i, 2))
+			complaints.Quotes = append(complaints.Quotes, evidence.QuoteLine(log, i, weight.Complaints))
 		}
 	}
 	rep.findings = append(rep.findings, complaints)
@@ -147,12 +157,12 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 // readSavedLog finds the failures that a printed log records. They are not
 // failures of the command that printed it, so they become warnings.
 func readSavedLog(log *logline.Log) []evidence.Finding {
-	steps := general.FindSteps(log, false)
+	steps := cilog.FindSteps(log, false)
 	known := format.Read(log, failedMode(steps))
 	if !steps.Found() && known.Failures() == 0 {
-		return append(general.Remarks(log, &known, true), general.End(log, 10))
+		return append(local.Remarks(log, &known, true), local.End(log, 10))
 	}
-	findings := general.Explain(log, steps, &known, false)
+	findings := explain(log, steps, &known, false)
 	for i := range findings {
 		if findings[i].Section == evidence.Failures {
 			findings[i].Section = evidence.Warnings
@@ -216,7 +226,7 @@ func classify(findings []evidence.Finding, testsFailed bool) string {
 	for _, cause := range causes {
 		for _, f := range findings {
 			for _, q := range f.Quotes {
-				if f.Section == evidence.Failures && q.Worth >= evidence.Essential && has.Part(strings.ToLower(q.Text), cause.signs...) {
+				if f.Section == evidence.Failures && q.Worth >= weight.Essential && has.Part(strings.ToLower(q.Text), cause.signs...) {
 					return cause.classification
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/format"
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 // firstFailureBudget is the most bytes that FirstFailure returns.
@@ -26,13 +27,13 @@ func (r *Reader) FirstFailure() string {
 		return ""
 	}
 	findings := slices.DeleteFunc(format.Read(log, format.Failed).Findings, func(f evidence.Finding) bool {
-		return f.Section != evidence.Failures || f.Quotes[f.Head].Worth < evidence.Essential
+		return f.Section != evidence.Failures || f.Quotes[f.Head].Worth < weight.Essential
 	})
 	var first evidence.Finding
 	switch {
 	case len(findings) > 0:
 		first = slices.MinFunc(findings, evidence.ByPosition)
-		first.Trim(evidence.Essential)
+		first.Trim(weight.Essential)
 	case loud >= 0:
 		first = evidence.Finding{Section: evidence.Failures, Quotes: []evidence.Quote{evidence.QuoteLine(log, loud, 1)}}
 	default:

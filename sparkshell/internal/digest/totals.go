@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"omx/shared/page"
+	"omx/sparkshell/internal/digest/cilog"
 	"omx/sparkshell/internal/digest/format"
-	"omx/sparkshell/internal/digest/general"
 	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 // goVerdicts counts the verdicts of "go test -v", which prints no totals. It
@@ -37,7 +38,7 @@ type totals struct {
 
 // findTotals returns what the tool counted, or else what the format readers
 // did. Of a failed run, a count without failures is the last choice.
-func findTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts, steps general.Steps, failed bool) totals {
+func findTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts, steps cilog.Steps, failed bool) totals {
 	if t := goTotals(log, known, verdicts); t.text != "" {
 		return t
 	}
@@ -96,7 +97,7 @@ func goTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts) tota
 
 // printedTotals quotes the last tallies of the log. Of several alike, such as
 // one for each suite, it prefers the last that counts a failure, then the largest.
-func printedTotals(log *logline.Log, known *format.Reading, steps general.Steps) totals {
+func printedTotals(log *logline.Log, known *format.Reading, steps cilog.Steps) totals {
 	const (
 		mostLines = 4
 		// reach is how far apart the lines of one summary may be.
@@ -125,7 +126,7 @@ func printedTotals(log *logline.Log, known *format.Reading, steps general.Steps)
 	for _, i := range picked {
 		l := &log.Lines[i]
 		parts = append(parts, strings.Join(strings.Fields(strings.Trim(l.Body, "=#ℹ ")), " "))
-		t.failures = t.failures || l.Alarm >= logline.Clear
+		t.failures = t.failures || l.Alarm >= weight.Clear
 	}
 	t.text = logline.Clip(strings.Join(parts, "; "), 300)
 	return t
@@ -136,7 +137,7 @@ func sameTally(a, b *logline.Line) bool {
 }
 
 func outranks(a, b *logline.Line) bool {
-	if failsA, failsB := a.Alarm >= logline.Clear, b.Alarm >= logline.Clear; failsA != failsB {
+	if failsA, failsB := a.Alarm >= weight.Clear, b.Alarm >= weight.Clear; failsA != failsB {
 		return failsA
 	}
 	return firstNumber(a.Body) > firstNumber(b.Body)

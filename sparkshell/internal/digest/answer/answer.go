@@ -12,6 +12,7 @@ import (
 	"omx/shared/page"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 // Kind is a kind of answer.
@@ -239,11 +240,11 @@ func (e *Excerpt) groupFinding(g *group, n int) evidence.Finding {
 	case g.name == "":
 		title = "./" + title
 	}
-	f := evidence.Remark(evidence.Summary, title, 1/(1+float32(n)/20))
+	f := evidence.Remark(evidence.Summary, title, weight.Decay(weight.GroupNameRate, float32(n)))
 	for i, q := range g.samples {
-		q.Worth = 0.9 / (1 + float32(n)/4 + float32(i)/2)
+		q.Worth = weight.Sample / (1 + weight.SampleGroupRate*float32(n) + weight.SampleLineRate*float32(i))
 		if e.kind == Diff {
-			q.Worth = 0.5 / (1 + float32(n)/2 + float32(i)/40)
+			q.Worth = weight.Change / (1 + weight.ChangeGroupRate*float32(n) + weight.ChangeLineRate*float32(i))
 		}
 		f.Quotes = append(f.Quotes, q)
 	}
@@ -276,7 +277,6 @@ func day(date string) string {
 // Ends returns the start of a text, and a little of its end. Of a text that only
 // counts, a few lines say all.
 func Ends(log *logline.Log) []evidence.Finding {
-	const startRate, endRate = 1, 8
 	reach := 1000
 	if onlyCounts(log) {
 		reach = 3
@@ -284,11 +284,11 @@ func Ends(log *logline.Log) []evidence.Finding {
 	start := evidence.Finding{Caption: "starts:", Prefix: true}
 	end := evidence.Finding{Caption: "ends:", Passage: true}
 	for i, l := range log.Lines {
-		fromStart, toEnd := float32(i)*startRate, float32(len(log.Lines)-1-i)*endRate
+		fromStart, toEnd := float32(i), float32(len(log.Lines)-1-i)*weight.TextEndRate
 		if l.Kind == logline.Blank || min(i+1, len(log.Lines)-i) > reach {
 			continue
 		}
-		q := evidence.QuoteLine(log, i, 0.25/(1+min(fromStart, toEnd)))
+		q := evidence.QuoteLine(log, i, weight.TextEnd/(1+min(fromStart, toEnd)))
 		q.Aligned = true
 		if fromStart <= toEnd {
 			start.Quotes = append(start.Quotes, q)
@@ -318,7 +318,7 @@ func Preamble(log *logline.Log) []evidence.Finding {
 			break
 		}
 		if l.Kind != logline.Blank {
-			f.Quotes = append(f.Quotes, evidence.QuoteLine(log, i, 1))
+			f.Quotes = append(f.Quotes, evidence.QuoteLine(log, i, weight.Full))
 		}
 	}
 	return []evidence.Finding{f}

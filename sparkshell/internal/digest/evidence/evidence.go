@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"fmt"
 	"strings"
 
 	"omx/sparkshell/internal/digest/logline"
@@ -19,9 +20,6 @@ const (
 )
 
 const (
-	// Essential is the worth from which a quote counts as evidence, and not
-	// as context that is nice to have.
-	Essential = 0.3
 	// quoteLimit is the most bytes quoted from one line.
 	quoteLimit = 500
 	// wholeLimit is the longest line that QuoteWhole does not cut.
@@ -82,6 +80,17 @@ func closeColumns(s string) string {
 		}
 		s = before + "  " + strings.TrimLeft(after, " ")
 	}
+}
+
+// Times returns the suffix of a line that stands for count lines, or "" if that is one.
+func Times(log *logline.Log, count int, manner string) string {
+	switch {
+	case count <= 1:
+		return ""
+	case log.Partial():
+		return fmt.Sprintf(" (×%d or more%s)", count, manner)
+	}
+	return fmt.Sprintf(" (×%d%s)", count, manner)
 }
 
 // Finding is one thing that a reader found: a bullet of the digest.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 const (
@@ -18,8 +19,6 @@ const (
 	alignedIndent = 60
 	// shortestQuote is the least room in which a clipped line still says something.
 	shortestQuote = 24
-	// repeatHandicap is how fast a line loses value each time that it recurs.
-	repeatHandicap = 2
 )
 
 var headings = [...]string{Summary: "- summary: ", Failures: "- failures:\n", Warnings: "- warnings:\n"}
@@ -105,7 +104,7 @@ func rank(findings []Finding) []quoteRef {
 			if q.Worth > 0 {
 				handicap := 1.0
 				if findings[i].Section != Summary {
-					handicap = math.Sqrt(math.Sqrt(max(1, float64(len(q.Text))/120)))
+					handicap = math.Sqrt(math.Sqrt(max(1, float64(len(q.Text))/weight.UsualLength)))
 				}
 				entries = append(entries, entry{quoteRef{i, j}, float64(q.Worth) / handicap})
 			}
@@ -119,7 +118,7 @@ func rank(findings []Finding) []quoteRef {
 	for n, e := range entries {
 		if f := &findings[e.finding]; f.Section != Summary {
 			text := strings.TrimLeft(f.Quotes[e.quote].Text, "0123456789") // without its number in a list
-			entries[n].value /= 1 + repeatHandicap*said[text]
+			entries[n].value /= 1 + weight.RecurRate*said[text]
 			said[text]++
 		}
 	}
@@ -153,14 +152,14 @@ func choose(findings []Finding, order []quoteRef, room int) *selection {
 	for _, ref := range order {
 		f := &findings[ref.finding]
 		q := &f.Quotes[ref.quote]
-		if s.said[q.Text] && f.Section != Summary && (f.Passage || q.Worth < Essential/2) && len(q.Text) > shortestQuote {
+		if s.said[q.Text] && f.Section != Summary && (f.Passage || q.Worth < weight.Essential/2) && len(q.Text) > shortestQuote {
 			continue
 		}
 		if _, follows := s.shown[quoteRef{ref.finding, ref.quote - 1}]; f.Prefix && ref.quote > 0 && !follows {
 			continue
 		}
 		fits := f.Passage || s.add(quoteRef{ref.finding, f.Head})
-		if fits && s.add(ref) || q.Worth < Essential || f.Section == Summary || q.Number == 0 {
+		if fits && s.add(ref) || q.Worth < weight.Essential || f.Section == Summary || q.Number == 0 {
 			continue
 		}
 		s.missed++

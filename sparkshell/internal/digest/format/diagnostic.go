@@ -6,6 +6,7 @@ import (
 
 	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 // familyOfExtension tells the tool's family from the file that it complains about.
@@ -30,7 +31,7 @@ func (s *scanner) readDiagnostic(i int) {
 		b.class = warning
 	}
 	if i+1 < len(s.lines) && has.Prefix(s.lines[i+1].Body, "--> ", "┌─ ", "╭─[", ",-[") {
-		if b.class == warning || s.failed || l.Alarm >= logline.Loud {
+		if b.class == warning || s.failed || l.Alarm >= weight.Loud {
 			b.name, b.family = l.Body, familyOf(s.lines[i+1].Place())
 			s.add(b, i, s.endOfArrowed(i))
 		}
@@ -41,7 +42,7 @@ func (s *scanner) readDiagnostic(i int) {
 		return
 	}
 	// Log lines start with a place too. A column or an error code tells a linter from them.
-	labelled := l.Alarm >= logline.Loud && (s.failed || has.Prefix(message, "error", "fatal error"))
+	labelled := l.Alarm >= weight.Loud && (s.failed || has.Prefix(message, "error", "fatal error"))
 	looksLinted := strings.Count(place, ":") > 1 || strings.Contains(place, ",") || startsWithCode(message)
 	if b.class != warning && !labelled && (!s.failed || !looksLinted || l.Timed) {
 		return

@@ -2,13 +2,13 @@ package format
 
 import (
 	"cmp"
-	"fmt"
 	"hash/fnv"
 	"slices"
 	"strings"
 
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 const (
@@ -35,7 +35,7 @@ type folder struct {
 	counted  map[uint64]bool   // by exact signature and label, as runners print some reports twice
 	alike    map[uint64]int    // by rough signature
 	ranks    [harmless]int
-	weights  map[string]float32 // by test name
+	factors  map[string]float32 // by test name
 	mentions []*block
 
 	hasPythonTests bool
@@ -45,7 +45,7 @@ func (s *scanner) reading() Reading {
 	slices.SortFunc(s.blocks, func(a, b *block) int { return a.head - b.head })
 	f := &folder{
 		scanner: s, result: Reading{Harmless: s.harmless, Taken: s.taken}, detailed: s.detailedNames(),
-		groups: map[uint64]*group{}, counted: map[uint64]bool{}, alike: map[uint64]int{}, weights: map[string]float32{},
+		groups: map[uint64]*group{}, counted: map[uint64]bool{}, alike: map[uint64]int{}, factors: map[string]float32{},
 		hasPythonTests: slices.ContainsFunc(s.blocks, func(b *block) bool { return b.class == test && b.family == Python }),
 	}
 	for i, b := range s.blocks {
@@ -53,15 +53,15 @@ func (s *scanner) reading() Reading {
 	}
 	// A runner's closing list has the fullest ids, so the last mention counts.
 	for _, b := range slices.Backward(f.mentions) {
-		weight := float32(spare)
-		if name := lastName(b.name); s.thorough {
-			weight = max(spare, 0.85*f.weights[name])
-			delete(f.weights, name)
+		factor := float32(weight.Spare)
+		if name := lastName(b.name); s.inJob {
+			factor = max(factor, weight.JobMentionFactor*f.factors[name])
+			delete(f.factors, name)
 		}
-		f.result.Findings = append(f.result.Findings, s.finding(b, weight))
+		f.result.Findings = append(f.result.Findings, s.finding(b, factor))
 	}
 	for _, g := range f.groups {
-		g.annotate(&f.result.Findings[g.finding], s.log.Partial())
+		g.annotate(&f.result.Findings[g.finding], s.log)
 	}
 	return f.result
 }
@@ -92,24 +92,24 @@ func (f *folder) fold(b *block, nearEnd bool) {
 	if g := f.groups[exact]; g != nil {
 		g.add(label)
 		if nearEnd && g.count <= mostQuotes {
-			r.Findings = append(r.Findings, f.finding(b, spare))
+			r.Findings = append(r.Findings, f.finding(b, weight.Spare))
 		}
 		return
 	}
 	if !nearEnd && (f.alike[rough] > 0 || len(f.alike) >= 2*mostBlocks) {
 		return
 	}
-	weight := fade(f.ranks[b.class], 0.03, 0.55) * fade(f.alike[rough], 0.35, 0.1)
+	factor := weight.LaterReportCurve.At(f.ranks[b.class]) * weight.AlikeReportCurve.At(f.alike[rough])
 	if b.class == crash && b.family == Python && f.hasPythonTests {
-		weight /= 2 // tests that pass print tracebacks too
+		factor *= weight.StrayTracebackFactor
 	}
 	if f.alike[rough] == 0 {
 		f.ranks[b.class]++
 	}
 	f.alike[rough]++
-	f.weights[name] = weight
+	f.factors[name] = factor
 	f.groups[exact] = &group{finding: len(r.Findings), count: 1}
-	r.Findings = append(r.Findings, f.finding(b, weight))
+	r.Findings = append(r.Findings, f.finding(b, factor))
 }
 
 func hash(s string) uint64 {
@@ -140,25 +140,22 @@ func (g *group) add(label string) {
 }
 
 // annotate adds the count and the first names of the repeats to their finding.
-func (g *group) annotate(f *evidence.Finding, partial bool) {
+func (g *group) annotate(f *evidence.Finding, log *logline.Log) {
 	if g.count == 1 {
 		return
 	}
 	head := &f.Quotes[f.Head]
-	if partial {
-		head.Suffix = fmt.Sprintf(" (×%d or more)", g.count)
-	} else {
-		head.Suffix = fmt.Sprintf(" (×%d)", g.count)
-	}
+	head.Suffix = evidence.Times(log, g.count, "")
 	names, size := g.also, 0
 	for i, name := range names {
-		if size += len(name) + 2; size > alsoLimit {
+		size += len(name) + 2
+		if size > alsoLimit {
 			names = append(names[:i:i], "…")
 			break
 		}
 	}
 	if f.Section == evidence.Failures && len(names[0]) > len("…") {
-		f.Quotes = append(f.Quotes, evidence.Quote{Text: "also: " + strings.Join(names, ", "), Worth: 0.6 * head.Worth})
+		f.Quotes = append(f.Quotes, evidence.Quote{Text: "also: " + strings.Join(names, ", "), Worth: weight.RepeatNamesFactor * head.Worth})
 	}
 }
 

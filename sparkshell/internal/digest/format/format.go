@@ -57,7 +57,7 @@ type scanner struct {
 	log      *logline.Log
 	lines    []logline.Line
 	failed   bool
-	thorough bool
+	inJob    bool
 	matchers []matcher
 	// watchers are the matchers that depend on earlier lines.
 	watchers []*matcher
@@ -74,15 +74,15 @@ const (
 	Wary Mode = iota
 	// Failed is for a run that is known to have failed.
 	Failed
-	// Thorough is for a failed CI job. It cannot be run again for details, so
+	// FailedJob is for a failed CI job. It cannot be run again for details, so
 	// full test ids and the top of every trace are wanted too.
-	Thorough
+	FailedJob
 )
 
 // Read finds the known reports in log.
 func Read(log *logline.Log, mode Mode) Reading {
 	s := &scanner{
-		log: log, lines: log.Lines, failed: mode != Wary, thorough: mode == Thorough,
+		log: log, lines: log.Lines, failed: mode != Wary, inJob: mode == FailedJob,
 		matchers: make([]matcher, len(rules)),
 		taken:    make([]bool, len(log.Lines)), harmless: make([]bool, len(log.Lines)),
 	}

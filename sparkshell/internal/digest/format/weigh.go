@@ -7,41 +7,36 @@ import (
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 const (
-	// spare is the worth of what says nothing new: a repeat, or a mention of a
-	// test whose details are quoted.
-	spare = 0.14
 	// mostQuotes bounds the lines of one block that compete for the budget.
 	mostQuotes = 400
 	// mostEchoes is how many alike errors in one block of a CI log count in full.
 	mostEchoes = 3
+	// spareLines is how much is quoted of a block that says nothing new.
+	spareLines = 12
 )
 
-// fade falls from 1 towards floor as n grows.
-func fade(n int, rate, floor float32) float32 {
-	return floor + (1-floor)/(1+rate*float32(n)/(1-floor))
-}
-
 // finding quotes a block, and weighs each of its lines.
-func (s *scanner) finding(b *block, weight float32) evidence.Finding {
+func (s *scanner) finding(b *block, factor float32) evidence.Finding {
 	f := evidence.Finding{Section: evidence.Failures, Caption: b.caption, Inline: b.inline && len(b.lines) > 1}
 	if b.class == warning {
 		f.Section = evidence.Warnings
 	}
 	lines := b.lines
-	if weight <= spare && len(lines) > 12 {
-		lines = lines[:max(12, slices.Index(lines, b.head)+1)]
+	if factor <= weight.Spare && len(lines) > spareLines {
+		lines = lines[:max(spareLines, slices.Index(lines, b.head)+1)]
 	}
 	for n, worth := range s.worths(b, lines) {
 		i := lines[n]
 		if i == b.head {
 			f.Head = len(f.Quotes)
-		} else if len(lines) > mostQuotes && worth < spare {
+		} else if len(lines) > mostQuotes && worth < weight.Spare {
 			continue
 		}
-		q := evidence.QuoteLine(s.log, i, worth*weight)
+		q := evidence.QuoteLine(s.log, i, worth*factor)
 		if i == b.head {
 			q.Brief = brief(b, &s.lines[i])
 		}
@@ -58,85 +53,138 @@ func brief(b *block, head *logline.Line) string {
 	return ""
 }
 
-// worths weighs the lines of a block by their kind. Each kind fades as it
-// repeats, so that a long trace or log cannot crowd out the cause at its end.
+// blockWeigher weighs the lines of one block in turn. It counts each kind, to let it fade.
+type blockWeigher struct {
+	*scanner
+	block *block
+	lines []int
+	alike map[uint64]int // by shape
+
+	frames, libraryFrames, calls, raised, telling, plain int
+
+	// captured is set once pytest quotes what the test printed.
+	captured bool
+	// label is the position of the "expected:" or "actual:" that lines are indented under, or -1.
+	label int
+}
+
+// worths weighs lines, which are the first ones of a block.
 func (s *scanner) worths(b *block, lines []int) []float32 {
-	worths := make([]float32, len(lines))
-	shapes := map[uint64]int{}
-	var frames, libraryFrames, calls, raised, telling, plain int
-	captured := false
-	label := -1 // the "expected:" or "actual:" that the lines are indented under
+	w := blockWeigher{scanner: s, block: b, lines: lines, alike: map[uint64]int{}, label: -1}
 	order := slices.All(lines)
 	if strings.Contains(s.lines[b.head].Body, "Traceback") {
 		order = slices.Backward(lines) // the innermost frame comes last
 	}
+	worths := make([]float32, len(lines))
 	for n, i := range order {
 		l := &s.lines[i]
-		worth := l.Telling()
-		captured = captured || b.listing && strings.Contains(l.Body, "-- Captured ")
-		switch {
-		case i == b.head:
-			worth = 1
-		case b.class == warning:
-			worth = spare
-			if n == 1 && (l.Place() != "" || lacksMessage(&s.lines[b.head])) && !strings.Contains(l.Body, "note:") {
-				worth = 0.95
-			}
-		case s.completesHead(b, lines[:n+1]):
-			worth = 0.95
-		case b.listing && !captured && strings.HasPrefix(l.Body, ">"):
-			worth = 0.6
-			if n+1 == len(lines) || !isRaised(&s.lines[lines[n+1]]) {
-				worth *= fade(calls, 0.3, 0.1)
-				calls++
-			}
-		case b.listing && !captured && isRaised(l) && l.Alarm >= logline.Clear:
-			// The exception counts in full, however deep the calls that led to it.
-			worth *= fade(raised, 0.03, 0.2) * fade(shapes[l.Shape], 0.15, 0.1)
-			raised++
-		case !captured && s.isListed(b, l), b.class == diagnostic && logline.InLibrary(l.Place()):
-			worth = min(worth, 0.12)
-		case b.class == diagnostic && isQuotedSource(l) && n > 0 && logline.InLibrary(s.lines[b.head].Place()):
-			worth = min(worth, 0.12)
-		case l.Kind == logline.LibraryFrame && s.thorough:
-			worth = 0.45 * fade(libraryFrames, 0.3, 0.1)
-			libraryFrames++
-		case l.Kind == logline.Frame || l.Kind == logline.Culprit:
-			worth *= fade(frames, 0.12, 0.05)
-			frames++
-		case worth > 0.7:
-			worth *= fade(telling, 0.03, 0.2) * fade(shapes[l.Shape], 0.15, 0.1)
-			if shapes[l.Shape] < mostEchoes {
-				telling++
-			}
-		default:
-			worth *= fade(plain, 0.06, 0.05) * fade(shapes[l.Shape], 0.3, 0.05)
-			plain++
+		w.captured = w.captured || (b.listing && strings.Contains(l.Body, "-- Captured "))
+		worth := max(w.byRole(n, l), w.asComparedValue(n, l))
+		if s.inJob {
+			worth = w.forJob(n, l, worth)
 		}
-		switch {
-		case l.Compares && strings.HasSuffix(l.Body, ":") && b.class == test:
-			label = n
-		case label >= 0 && n > label && l.Indent > s.lines[lines[label]].Indent:
-			if l.Kind == logline.Plain { // two values often differ only in a number, and are no repeats
-				worth = max(worth, 0.6*fade(n-label-1, 0.3, 0.05))
-			}
-		default:
-			label = -1
+		if w.captured {
+			worth *= weight.CapturedFactor
 		}
-		isEcho := l.Alarm >= logline.Clear && shapes[l.Shape] >= mostEchoes
-		if isEcho && s.thorough && !l.Compares {
-			worth = min(worth, 2*spare)
-		} else if s.thorough && l.Kind != logline.LibraryFrame && !l.Routine() {
-			// Whole blocks read better than scraps, and there is the whole budget to spend.
-			worth = max(worth, 0.36*fade(n, 0.03, 0.1))
-		}
-		if captured {
-			worth *= 0.6
-		}
-		shapes[l.Shape]++
+		w.alike[l.Shape]++
 		worths[n] = worth
 	}
 	return worths
+}
+
+// line returns the nth line of the block.
+func (w *blockWeigher) line(n int) *logline.Line { return &w.scanner.lines[w.lines[n]] }
+
+// byRole weighs the nth line, l, by the part that it plays in the block.
+func (w *blockWeigher) byRole(n int, l *logline.Line) float32 {
+	b := w.block
+	inListing := b.listing && !w.captured
+	switch {
+	case w.lines[n] == b.head:
+		return weight.Full
+	case b.class == warning:
+		return w.inWarning(n, l)
+	case w.completesHead(b, w.lines[:n+1]):
+		return weight.CompletesHead
+	case inListing && strings.HasPrefix(l.Body, ">"):
+		if n+1 < len(w.lines) && isRaised(w.line(n+1)) {
+			return weight.FailedCall
+		}
+		return weight.FailedCall * next(weight.CallCurve, &w.calls)
+	case inListing && isRaised(l) && l.Alarm >= weight.Clear:
+		// The exception counts in full, however deep the calls that led to it.
+		return l.Telling() * next(weight.TellingCurve, &w.raised) * weight.TellingAlikeCurve.At(w.alike[l.Shape])
+	case inListing && w.isListed(b, l), w.showsLibrary(n, l):
+		return min(l.Telling(), weight.TellingStock)
+	}
+	return w.byKind(l)
+}
+
+func (w *blockWeigher) byKind(l *logline.Line) float32 {
+	alike := w.alike[l.Shape]
+	switch {
+	case l.Kind == logline.LibraryFrame && w.inJob:
+		return weight.JobLibraryFrame * next(weight.LibraryFrameCurve, &w.libraryFrames)
+	case l.Kind == logline.Frame || l.Kind == logline.Culprit:
+		return l.Telling() * next(weight.FrameCurve, &w.frames)
+	case l.Telling() > weight.TellingMuch:
+		worth := l.Telling() * weight.TellingCurve.At(w.telling) * weight.TellingAlikeCurve.At(alike)
+		if alike < mostEchoes {
+			w.telling++
+		}
+		return worth
+	}
+	return l.Telling() * next(weight.PlainCurve, &w.plain) * weight.PlainAlikeCurve.At(alike)
+}
+
+// next returns the curve's value at count, and counts one more.
+func next(curve weight.Curve, count *int) float32 {
+	*count++
+	return curve.At(*count - 1)
+}
+
+// inWarning keeps of a warning's details only its place, or the message that its heading lacks.
+func (w *blockWeigher) inWarning(n int, l *logline.Line) float32 {
+	completes := l.Place() != "" || lacksMessage(&w.scanner.lines[w.block.head])
+	if n == 1 && completes && !strings.Contains(l.Body, "note:") {
+		return weight.CompletesHead
+	}
+	return weight.Spare
+}
+
+// showsLibrary reports whether a line of a diagnostic is about code outside the project.
+func (w *blockWeigher) showsLibrary(n int, l *logline.Line) bool {
+	if w.block.class != diagnostic {
+		return false
+	}
+	quotesHead := n > 0 && isQuotedSource(l)
+	return logline.InLibrary(l.Place()) || (quotesHead && logline.InLibrary(w.scanner.lines[w.block.head].Place()))
+}
+
+// asComparedValue weighs a line under "expected:" or "actual:". Two values often
+// differ only in a number, and must not fade as repeats.
+func (w *blockWeigher) asComparedValue(n int, l *logline.Line) float32 {
+	switch {
+	case l.Compares && strings.HasSuffix(l.Body, ":") && w.block.class == test:
+		w.label = n
+	case w.label < 0 || n <= w.label || l.Indent <= w.line(w.label).Indent:
+		w.label = -1
+	case l.Kind == logline.Plain:
+		return weight.ComparedValue * weight.ValueCurve.At(n-w.label-1)
+	}
+	return 0
+}
+
+// forJob adjusts a line's worth for the digest of a CI job, which keeps blocks whole.
+func (w *blockWeigher) forJob(n int, l *logline.Line, worth float32) float32 {
+	isEcho := l.Alarm >= weight.Clear && w.alike[l.Shape] >= mostEchoes && !l.Compares
+	switch {
+	case isEcho:
+		return min(worth, weight.JobEcho)
+	case l.Kind == logline.LibraryFrame || l.Routine():
+		return worth
+	}
+	return max(worth, weight.JobBlockLine*weight.JobBlockCurve.At(n))
 }
 
 // completesHead reports whether the last of a block's first lines says what its

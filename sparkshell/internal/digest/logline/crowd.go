@@ -1,5 +1,7 @@
 package logline
 
+import "omx/sparkshell/internal/digest/weight"
+
 const (
 	// A line is crowded if crowdSize of the lines within crowdReach of it share its layout.
 	// Fewer will do for indented entries with a source position, which runners set apart with blank lines.
@@ -62,7 +64,7 @@ func (r *wordReader) markOddness(lines []Line) {
 				count++
 			}
 		}
-		lines[i].Oddness = max(0, novelty[i]-1.5*sum/max(count, 1))
+		lines[i].Oddness = max(0, novelty[i]-weight.NeighbourNoveltyFactor*sum/max(count, 1))
 	}
 }
 
@@ -76,5 +78,5 @@ func (r *wordReader) novelty(body string) float32 {
 			rare++
 		}
 	}
-	return rare * rare / (rare*rare + 4)
+	return rare * rare / (rare*rare + weight.RareWordsForHalf*weight.RareWordsForHalf)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"omx/sparkshell/internal/digest/has"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 // libraryPaths mark a stack frame as outside the project.
@@ -79,9 +80,9 @@ func kindOf(l *Line, found wording) Kind {
 		return Command
 	case isTotals(l, found):
 		return Totals
-	case found.level == warns && l.Alarm < Loud && !strings.HasPrefix(body, "E   "), has.Prefix(body, unlabelledWarnings...):
+	case found.level == warns && l.Alarm < weight.Loud && !strings.HasPrefix(body, "E   "), has.Prefix(body, unlabelledWarnings...):
 		return Warning
-	case l.Alarm < Clear && !l.Compares && (found.busy || isMeter(body) || isBookkeeping(body)) && !isServerError(body):
+	case l.Alarm < weight.Clear && !l.Compares && (found.busy || isMeter(body) || isBookkeeping(body)) && !isServerError(body):
 		return Progress
 	}
 	return Plain
@@ -92,18 +93,18 @@ func (l *Line) readSigns(found wording) {
 	body := l.Body
 	switch {
 	case has.Prefix(body, "✗", "✕", "✖", "✘", "×", "❌", "⨯", "not ok", "E   ", "E: ", "!!! ", "! ") || isMakeError(body):
-		l.Alarm = max(l.Alarm, Loud)
+		l.Alarm = max(l.Alarm, weight.Loud)
 	case found.level == 0 && reportsBadStatus(body), isServerError(body):
-		l.Alarm = max(l.Alarm, Clear+0.1)
+		l.Alarm = max(l.Alarm, weight.Complaint)
 	case l.Indent > 0 && strings.Contains(body, " » "):
-		l.Alarm = max(l.Alarm, Clear+0.1) // a test and its exception, in Surefire's closing list
+		l.Alarm = max(l.Alarm, weight.Complaint) // a test and its exception, in Surefire's closing list
 	case strings.HasPrefix(body, "@@ -"):
-		l.Alarm = Clear // formatters and golden tests fail with a diff
+		l.Alarm = weight.Clear // formatters and golden tests fail with a diff
 	case l.Compares && found.level == 0:
-		l.Alarm = max(l.Alarm, Faint)
+		l.Alarm = max(l.Alarm, weight.Faint)
 	}
-	if found.excused && l.Alarm < 1 {
-		l.Alarm *= 0.5
+	if found.excused && l.Alarm < weight.Grave {
+		l.Alarm *= weight.ExcusedFactor
 	}
 	if len(body) > 1 && (body[0] == '+' || body[0] == '-') && body[1] != body[0] || has.Prefix(body, "+++ ", "--- a") {
 		l.Compares = true // a line of a diff
@@ -183,7 +184,7 @@ func isFrame(l *Line) bool {
 		return true
 	}
 	// The place ends the line, after at most a function's name.
-	return l.Indent > 0 && l.Alarm < Clear && len(after) <= 1 && strings.Count(before, " ") <= 3 && InLibrary(body) ||
+	return l.Indent > 0 && l.Alarm < weight.Clear && len(after) <= 1 && strings.Count(before, " ") <= 3 && InLibrary(body) ||
 		has.Prefix(before, "from ", "❯ ") && len(after) <= 1
 }
 

@@ -6,7 +6,9 @@ package logline
 import (
 	"strings"
 
+	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/sieve"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 // Kind is the part that a line plays.
@@ -28,16 +30,6 @@ const (
 	Source            // quoted source code
 	Culprit           // the quoted line of source that is at fault
 	Pointer           // carets under quoted source, with no message
-)
-
-// Levels of Line.Alarm.
-const (
-	// Faint is a troubling word in running text, which often means nothing.
-	Faint = 0.35
-	// Clear is wording that is seldom harmless.
-	Clear = 0.6
-	// Loud is a line that labels itself as an error or a failure.
-	Loud = 0.85
 )
 
 // Line is one line of output.
@@ -67,6 +59,11 @@ type Line struct {
 // Routine reports whether the line records only that work went on.
 func (l *Line) Routine() bool {
 	return l.Kind == Pass || l.Kind == Progress
+}
+
+// AnnouncesTest recognises the line that a runner prints before a test.
+func (l *Line) AnnouncesTest() bool {
+	return has.Prefix(l.Body, "=== RUN", "[ RUN ") || strings.Contains(l.Body, "' started")
 }
 
 // Log is the kept lines of one output.
@@ -123,24 +120,24 @@ func (l *Line) Telling() float32 {
 	case Blank:
 		return 0
 	case Rule, Pass, Progress:
-		return 0.05
+		return weight.TellingRoutine
 	case Advice, LibraryFrame, Source, Pointer:
-		return 0.12
+		return weight.TellingStock
 	case Culprit:
-		return 0.6
+		return weight.TellingText
 	case Frame:
-		return 0.8
+		return weight.TellingPlace
 	case Warning, Command:
-		return 0.4
+		return weight.TellingAside
 	case Plain, Totals:
 	}
 	switch {
-	case l.Compares || l.Alarm >= Clear:
-		return 0.92
+	case l.Compares || l.Alarm >= weight.Clear:
+		return weight.TellingDecisive
 	case l.Alarm > 0 || l.Place() != "":
-		return 0.8
+		return weight.TellingPlace
 	}
-	return 0.6
+	return weight.TellingText
 }
 
 // Excerpt returns Text without indentation, in about limit bytes. Of a longer

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"omx/sparkshell/internal/digest/sieve"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 func readOne(text string) Line {
@@ -39,7 +40,7 @@ func TestAlarm(t *testing.T) {
 		"sh: foo: command not found", "the upload failed.", "child exited with code 3", `"GET /a HTTP/1.1" 503 12`, "실패 3건",
 		"make[1]: *** [all] Killed", "[ FAIL 2 | WARN 0 | SKIP 0 | PASS 6 ]",
 	} {
-		if l := readOne(text); l.Alarm < Clear {
+		if l := readOne(text); l.Alarm < weight.Clear {
 			t.Errorf("%q: alarm %.2f is too low", text, l.Alarm)
 		}
 	}
@@ -48,7 +49,7 @@ func TestAlarm(t *testing.T) {
 		"✓ reports an error", "INFO user not found", "connection refused, retrying", "a test of error paths",
 		"[ FAIL 0 | WARN 0 | SKIP 0 | PASS 6 ]", "Aborted: 0", "The subject of the mail: *** note ***", "⠹ error checks",
 	} {
-		if l := readOne(text); l.Alarm >= Clear {
+		if l := readOne(text); l.Alarm >= weight.Clear {
 			t.Errorf("%q: alarm %.2f is too high", text, l.Alarm)
 		}
 	}

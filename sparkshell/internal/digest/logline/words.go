@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"omx/sparkshell/internal/digest/has"
+	"omx/sparkshell/internal/digest/weight"
 )
 
 // wordReader reads the wording of lines, and counts the words of a whole log.
@@ -152,7 +153,7 @@ func (found *wording) take(l *Line, w, previous word, r role) {
 		l.Compares = l.Compares || isFirst || setOff || !has.Prefix(text[w.start:], "left", "right")
 	}
 
-	if r&(warns|informs) != 0 && setOff && !hasNumber && found.level != warns && l.Alarm < Loud {
+	if r&(warns|informs) != 0 && setOff && !hasNumber && found.level != warns && l.Alarm < weight.Loud {
 		found.level = r & (warns | informs)
 		l.Timed = l.Timed || isLevel
 	}
@@ -160,15 +161,15 @@ func (found *wording) take(l *Line, w, previous word, r role) {
 	case r&(label|trouble|complains) == 0:
 	case hasNumber && number == 0 && r&(label|counted) != 0, isDenied(text, w, previous):
 	case r&grave != 0 && setOff:
-		l.raiseAlarm(*found, 1, w)
+		l.raiseAlarm(*found, weight.Grave, w)
 	case r&label != 0 && (setOff || isFirst && isUpper(text[w.start])):
-		l.raiseAlarm(*found, Loud, w)
+		l.raiseAlarm(*found, weight.Loud, w)
 	case r&complains != 0, r&label != 0 && (hasNumber || isVerdict(text, w)):
-		l.raiseAlarm(*found, Clear+0.1, w)
+		l.raiseAlarm(*found, weight.Complaint, w)
 	case setOff || isFirst && isUpper(text[w.start]):
-		l.raiseAlarm(*found, Clear, w)
+		l.raiseAlarm(*found, weight.Clear, w)
 	default:
-		l.raiseAlarm(*found, Faint, w)
+		l.raiseAlarm(*found, weight.Faint, w)
 	}
 }
 
@@ -178,7 +179,7 @@ func (found *wording) takeCompound(l *Line, w word) {
 	case w.end-w.start < 7:
 	case namesException(l.Text, w):
 		l.raiseAlarm(*found, exceptionAlarm(l.Text, w), w)
-	case strings.HasSuffix(l.Text[:w.end], "Warning") && strings.HasPrefix(l.Text[w.end:], ":") && l.Alarm < Loud:
+	case strings.HasSuffix(l.Text[:w.end], "Warning") && strings.HasPrefix(l.Text[w.end:], ":") && l.Alarm < weight.Loud:
 		found.level = warns
 	}
 }
@@ -186,13 +187,13 @@ func (found *wording) takeCompound(l *Line, w word) {
 // raiseAlarm lifts the line's alarm. A harmless log level speaks against the
 // words that follow it, unless they are shouted.
 func (l *Line) raiseAlarm(found wording, alarm float32, w word) {
-	if found.level != 0 && (alarm < Loud || !isCapitals(l.Text[w.start:w.end])) {
-		alarm /= 2
+	if found.level != 0 && (alarm < weight.Loud || !isCapitals(l.Text[w.start:w.end])) {
+		alarm *= weight.UnderInfoFactor
 	}
 	if alarm > l.Alarm {
 		l.Alarm, l.alarmAt = alarm, int32(w.start)
-	} else if l.Alarm < Clear {
-		l.Alarm += 0.08
+	} else if l.Alarm < weight.Clear {
+		l.Alarm += weight.FurtherWord
 	}
 }
 
@@ -231,11 +232,11 @@ func namesException(s string, w word) bool {
 func exceptionAlarm(s string, w word) float32 {
 	switch rest := s[w.end:]; {
 	case has.Prefix(rest, ": ", " [") || rest == ":":
-		return Loud
+		return weight.Loud
 	case rest == "" || rest == ")":
-		return Clear - 0.1
+		return weight.Exception
 	case rest[0] == ' ':
-		return Faint
+		return weight.Faint
 	}
 	return 0
 }

@@ -1,6 +1,10 @@
 package sieve
 
-import "strings"
+import (
+	"strings"
+
+	"omx/sparkshell/internal/digest/weight"
+)
 
 // stems are fragments of the words that announce trouble, in two sets of at
 // most 64 bytes. They are matched as written, because "ERROR", "error:" and
@@ -66,12 +70,12 @@ func (m *meter) interest(data []byte) float32 {
 		seen := m.wordings.add(wording)
 		if signs == 0 {
 			if seen <= 3 {
-				best = max(best, 0.5/float32(seen))
+				best = max(best, weight.NewWording/float32(seen))
 			}
 			continue
 		}
 		// A rare mix of stems stands out even where every line is worded anew.
-		best = max(best, 1/float32(seen)+4/float32(3+m.signs.add(signs)))
+		best = max(best, 1/float32(seen)+weight.RareSigns/float32(weight.RareSignsDamping+m.signs.add(signs)))
 	}
 	return best
 }

@@ -9,6 +9,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"omx/sparkshell/internal/digest/weight"
 )
 
 const (
@@ -26,10 +28,6 @@ const (
 
 	// mostSpares bounds the dropped blocks that wait to be used again.
 	mostSpares = 16
-
-	// neighbourShare is the part of a block's interest that the blocks around
-	// it inherit, so that a failure keeps its context.
-	neighbourShare = 0.8
 )
 
 // block is a run of whole lines.
@@ -167,9 +165,9 @@ func (s *Sieve) sift(b *block) {
 		}
 	}
 	interest := s.meter.interest(b.data)
-	b.interest = max(interest, neighbourShare*s.lastInterest)
+	b.interest = max(interest, weight.NextStretchFactor*s.lastInterest)
 	if previous := s.waiting; previous != nil {
-		previous.interest = max(previous.interest, neighbourShare*interest)
+		previous.interest = max(previous.interest, weight.NextStretchFactor*interest)
 		heap.Push(&s.middle, previous)
 		s.middleUsed += previous.cost()
 	}

@@ -1,4 +1,4 @@
-package general
+package cilog
 
 import (
 	"slices"
@@ -37,46 +37,63 @@ type Steps struct {
 // FindSteps finds the steps that a CI runner reports as failed. If the run
 // is known to have failed and the runner blames no step, it was the last one.
 func FindSteps(log *logline.Log, failed bool) Steps {
-	patterns := make([]logline.Pattern, len(stepFailures))
-	for i, p := range stepFailures {
-		patterns[i] = logline.NewPattern(p.hint, p.expr)
+	f := stepFinder{Steps: Steps{job: -1}, script: -1}
+	for _, p := range stepFailures {
+		f.verdicts = append(f.verdicts, logline.NewPattern(p.hint, p.expr))
 	}
-	steps := Steps{job: -1}
-	// Where the runner marks its steps, an echoed command does not start one.
-	first, isJob, marked := 0, false, false
-	script := -1 // the start of the first command that Travis CI gave a verdict on
 	for i := range log.Lines {
-		l := &log.Lines[i]
-		failure := strings.HasPrefix(l.Text, "##[error]")
-		for j := range patterns {
-			failure = failure || patterns[j].Matches(l)
+		f.read(&log.Lines[i], i)
+	}
+	if failed && f.isJob && !f.Found() {
+		if f.script >= 0 {
+			f.start = f.script // a later check has found fault with what the script printed
 		}
-		isJob = isJob || has.Prefix(l.Text, "##[group]Run ", "Build system information", "Running with gitlab-runner", "Done. Your build exited")
-		switch last := len(steps.failed) - 1; {
-		case failure && last >= 0 && steps.failed[last].first == first:
-			steps.failed[last].last = i
-		case failure:
-			steps.failed = append(steps.failed, step{first, i})
-		case strings.HasPrefix(l.Text, "Complete job name: "):
-			steps.job = i
-		case has.Prefix(l.Text, "##[group]Run ", "##[section]Starting", "Post job cleanup", "[Pipeline] sh"):
-			first, marked = i, true
-		case !marked && has.Prefix(l.Text, "$ ", "#!/bin/"):
-			first = i
-		case script < 0 && strings.HasSuffix(l.Text, `" exited with 0.`):
-			script = first
+		f.failed = []step{{f.start, len(log.Lines) - 1}}
+	}
+	for i := range f.failed {
+		f.failed[i].widen(log.Lines)
+	}
+	return f.Steps
+}
+
+// stepFinder follows the steps of a log.
+type stepFinder struct {
+	Steps
+	verdicts []logline.Pattern
+	start    int // of the current step
+	script   int // the start of the first command that Travis CI gave a verdict on, or -1
+	isJob    bool
+	// marked is set if the runner marks its steps. An echoed command then does not start one.
+	marked bool
+}
+
+func (f *stepFinder) read(l *logline.Line, i int) {
+	f.isJob = f.isJob || has.Prefix(l.Text, "##[group]Run ", "Build system information", "Running with gitlab-runner", "Done. Your build exited")
+	switch {
+	case f.isVerdict(l):
+		if last := len(f.failed) - 1; last >= 0 && f.failed[last].first == f.start {
+			f.failed = f.failed[:last]
+		}
+		f.failed = append(f.failed, step{f.start, i})
+	case strings.HasPrefix(l.Text, "Complete job name: "):
+		f.job = i
+	case has.Prefix(l.Text, "##[group]Run ", "##[section]Starting", "Post job cleanup", "[Pipeline] sh"):
+		f.start, f.marked = i, true
+	case !f.marked && has.Prefix(l.Text, "$ ", "#!/bin/"):
+		f.start = i
+	case f.script < 0 && strings.HasSuffix(l.Text, `" exited with 0.`):
+		f.script = f.start
+	}
+}
+
+// isVerdict reports whether the runner says in this line that a step failed.
+func (f *stepFinder) isVerdict(l *logline.Line) bool {
+	for i := range f.verdicts {
+		if f.verdicts[i].Matches(l) {
+			return true
 		}
 	}
-	if failed && isJob && !steps.Found() {
-		if script >= 0 {
-			first = script // a later check has found fault with what the script printed
-		}
-		steps.failed = []step{{first, len(log.Lines) - 1}}
-	}
-	for i := range steps.failed {
-		steps.failed[i].widen(log.Lines)
-	}
-	return steps
+	return strings.HasPrefix(l.Text, "##[error]")
 }
 
 // Found reports whether the log is that of a CI job with a failed step.
@@ -85,7 +102,7 @@ func (s Steps) Found() bool { return len(s.failed) > 0 }
 // Covers reports whether the line at index is in a failed step, or there are no steps.
 func (s Steps) Covers(index int) bool {
 	at, _ := slices.BinarySearchFunc(s.failed, index, func(st step, index int) int { return st.last - index })
-	return !s.Found() || at < len(s.failed) && s.failed[at].first <= index
+	return !s.Found() || (at < len(s.failed) && s.failed[at].first <= index)
 }
 
 // widen moves the start up to the command that the last line names, because
@@ -126,58 +143,4 @@ func (s *step) command(lines []logline.Line) (command string, named bool) {
 	}
 	command, _, _ = strings.Cut(strings.TrimPrefix(command, "eval "), `"`)
 	return command, named
-}
-
-// Weights of a line by where it stands.
-const (
-	beforeFailure = 0.24
-	afterFailure  = 0.1
-	// farInStep is the weight at the far end of a long step.
-	farInStep = 0.45
-	// halfway is the distance from a step's end, in lines that say something,
-	// at which nearness counts half.
-	halfway = 80
-	// skippedStride is what a line that a reader would skip adds to a distance.
-	skippedStride = 0.2
-)
-
-// focus weighs each line by its nearness to the end of a failed step.
-func (s Steps) focus(lines []logline.Line) []float32 {
-	focus := make([]float32, len(lines))
-	far := float32(farInStep)
-	failed := s.failed
-	if !s.Found() {
-		far, failed = 0.8, []step{{0, len(lines) - 1}}
-	}
-	printsLog := false // a job that fails often goes on to print the log that says why
-	for i := range focus {
-		focus[i] = beforeFailure
-		if l := &lines[i]; l.Kind == logline.Command {
-			printsLog = has.Part(l.Text+" ", " cat ", " tail ", " logs ")
-		}
-		if i > failed[len(failed)-1].last && !printsLog {
-			focus[i] = afterFailure
-		}
-	}
-	for n, st := range failed {
-		// A later step often fails only because an earlier one did.
-		order := 0.7 + 0.3/float32(n+1)
-		var distance float32
-		for i := st.last; i >= st.first; i-- {
-			focus[i] = max(focus[i], order*(far+(1-far)/(1+distance/halfway)))
-			distance += stride(&lines[i])
-		}
-	}
-	return focus
-}
-
-// stride is how much a line adds to a distance: little, if a reader would skip it.
-func stride(l *logline.Line) float32 {
-	switch {
-	case l.Kind == logline.Blank:
-		return 0
-	case l.Routine() || l.Crowded || l.Telling() < 0.2:
-		return skippedStride
-	}
-	return 1
 }
