@@ -7,8 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"omx/shared/terms"
 )
 
@@ -40,18 +38,19 @@ type relation struct {
 }
 
 func newQuery(text string) *query {
-	q := &query{phrase: norm.NFC.String(strings.TrimSpace(text)), known: make(map[string][]relation)}
+	q := &query{phrase: fold(strings.TrimSpace(text)), known: make(map[string][]relation)}
 	q.ascii = utf8.RuneCountInString(q.phrase) == len(q.phrase)
 	wanted := terms.Query(q.phrase)
-	for run := range strings.FieldsFuncSeq(q.phrase, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.Nd) }) {
-		parts := 0
-		for start, end := range terms.Words([]byte(run)) {
-			if parts++; slices.Contains(wanted, terms.Stem(run[start:end])) {
-				q.add(run[start:end])
-			}
+	for start, end := range words([]byte(q.phrase)) {
+		if word := q.phrase[start:end]; slices.Contains(wanted, terms.Stem(strings.TrimRight(word, "+#"))) {
+			q.add(word)
 		}
-		if parts > 1 && utf8.RuneCountInString(run) == len(run) {
-			q.add(run) // "MySQL" is also "mysql"
+	}
+	for run := range strings.FieldsFuncSeq(q.phrase, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.Nd) }) {
+		for _, end := range terms.Words([]byte(run)) {
+			if end < len(run) && utf8.RuneCountInString(run) == len(run) {
+				q.add(run) // "MySQL" is also "mysql"
+			}
 		}
 	}
 	return q
@@ -67,7 +66,7 @@ func (q *query) add(word string) {
 
 // match calls found for each word of text that counts for a term.
 func (q *query) match(text []byte, found func(term, offset int, weight float64)) {
-	for start, end := range terms.Words(text) {
+	for start, end := range words(text) {
 		if !q.mayRelate(text[start:end]) {
 			continue
 		}
@@ -96,7 +95,9 @@ func (q *query) mayRelate(word []byte) bool {
 	}
 	letters := lettersOf(word)
 	for i := range q.terms {
-		if t := &q.terms[i]; word[0]%32 == t.word[0]%32 || letters&t.letters == t.letters {
+		t := &q.terms[i]
+		startsAlike, hasItsLetters := word[0]%32 == t.word[0]%32, letters&t.letters == t.letters
+		if startsAlike || hasItsLetters {
 			return true
 		}
 	}
@@ -119,7 +120,9 @@ func (q *query) relate(word string) []relation {
 		// Three bytes are three Latin letters, or one Korean or Chinese character.
 		telling := len(t.word) >= 3
 		switch {
-		case word == t.word, word[0] == t.word[0] && terms.Stem(word) == t.stem:
+		case word == t.word:
+			r.weight = sameWord
+		case word[0] == t.word[0] && terms.Stem(word) == t.stem:
 			r.weight = sameWord
 		case telling && strings.HasPrefix(word, t.word):
 			r.weight = wordStart
@@ -139,7 +142,7 @@ func (q *query) relate(word string) []relation {
 func sharesRoot(word, wanted string) bool {
 	if strings.HasPrefix(wanted, word) {
 		// A Korean word of one syllable takes its particle into the pair: "키" and "키를".
-		return len(word) >= 5 || len(word) >= 3 && word[0] >= utf8.RuneSelf
+		return len(word) >= 5 || (len(word) >= 3 && word[0] >= utf8.RuneSelf)
 	}
 	const shortestRoot, longestEnding = 4, 2
 	if word[0] < utf8.RuneSelf || word[0] != wanted[0] {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -15,6 +16,12 @@ import (
 )
 
 const excerptSize = 500
+
+// What a score is multiplied by.
+const (
+	coverageBonus = 1.0 // added to 1 for having all terms: that beats repeating one of them
+	phraseBonus   = 1.5 // for having several terms just as they were typed
+)
 
 // Hit is an entry that matches.
 type Hit struct {
@@ -73,9 +80,10 @@ func (q *query) scan(entries []*entry.Entry) (candidates []candidate, averageLen
 	var text []byte
 	var counts, spare []float64
 	for i, e := range entries {
-		text = append(text[:0], e.Text...)
+		folded := fold(e.Text)
+		text = append(text[:0], folded...)
 		for _, more := range [...]string{e.Label, e.Context} {
-			text = append(append(text, '\n'), more...)
+			text = append(append(text, '\n'), fold(more)...)
 		}
 		if counts == nil {
 			if len(spare) < len(q.terms) {
@@ -83,11 +91,8 @@ func (q *query) scan(entries []*entry.Entry) (candidates []candidate, averageLen
 			}
 			counts, spare = spare[:len(q.terms)], spare[len(q.terms):]
 		}
-		phrase := strings.Contains(e.Text, q.phrase)
+		phrase := strings.Contains(folded, q.phrase)
 		found := phrase && len(q.terms) == 0
-		if !q.ascii {
-			text = norm.NFC.Bytes(text)
-		}
 		q.match(text, func(term, _ int, weight float64) {
 			counts[term] += weight
 			found = true
@@ -111,9 +116,9 @@ func (c *candidate) rate(weights []float64, averageLength float64) {
 			matched += min(count, 1)
 		}
 	}
-	c.score *= 1 + matched/float64(max(len(c.counts), 1))
+	c.score *= 1 + coverageBonus*matched/float64(max(len(c.counts), 1))
 	if c.phrase && len(c.counts) > 1 {
-		c.score *= 1.5
+		c.score *= phraseBonus
 	}
 }
 
@@ -123,14 +128,18 @@ func (q *query) excerpt(text string, weights []float64) string {
 		return text
 	}
 	text = norm.NFC.String(text)
-	center, strongest := max(strings.Index(text, q.phrase), 0), 0.0
+	folded := fold(text)
+	center, strongest := max(strings.Index(folded, q.phrase), 0), 0.0
 	if center == 0 {
-		q.match([]byte(text), func(term, offset int, weight float64) {
-			if weight *= weights[term]; weight > strongest {
-				center, strongest = offset, weight
+		q.match([]byte(folded), func(term, offset int, weight float64) {
+			if weight*weights[term] > strongest {
+				center, strongest = offset, weight*weights[term]
 			}
 		})
 	}
+	// Folding keeps the number of characters, but not that of bytes.
+	characters := []rune(text)
+	center = len(string(characters[:utf8.RuneCountInString(folded[:center])]))
 	start := len(page.Clip(text, max(min(center-excerptSize/3, len(text)-excerptSize), 0)))
 	excerpt := page.Clip(text[start:], excerptSize)
 	if start+len(excerpt) < len(text) {

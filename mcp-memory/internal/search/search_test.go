@@ -57,3 +57,51 @@ func TestALongEntryShowsItsMatch(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// In each case one rule alone decides. The loser comes first, so it would win a tie.
+func TestRankingRules(t *testing.T) {
+	for _, c := range []struct{ rule, query, loser, winner string }{
+		{"the phrase as typed", "cache key", "key cache", "cache key"},
+		{"all terms over the rarest one", "redis cache", "redis redis redis", "cache of redis now"},
+		{"a rare term over a common one", "cache kafka", "cache queue", "kafka queue"},
+		{"a repeated term", "kafka", "kafka queue", "kafka kafka"},
+		{"a short entry", "kafka", "kafka and much else", "kafka"},
+		{"a word over its start", "auth", "authorise", "auth rule"},
+		{"a word's form over its start", "test", "testbed", "testing"},
+		{"a word's start over its middle", "sql", "mysqld", "sqlite"},
+		{"a word over a common root", "configuration", "config set up", "configuration"},
+		{"a word split by capitals over its start", "github", "githubs1", "GitHub x"},
+		{"no weight for small words", "kafka the", "the the the kafka", "kafka is here"},
+	} {
+		hits, _ := Rank(notes(c.loser, c.winner, "cache one", "cache two"), c.query, 4)
+		if len(hits) < 2 || hits[0].Index != 1 {
+			t.Errorf("%s: got %v", c.rule, hits)
+		}
+	}
+}
+
+func TestLabelsAndReasonsAreSearched(t *testing.T) {
+	entries := []*entry.Entry{{Label: "deploy", Text: "a"}, {Context: "outage", Text: "b"}}
+	if _, total := Rank(entries, "deploy outage", 2); total != 2 {
+		t.Errorf("got %d hits, want 2", total)
+	}
+}
+
+func TestWhatCountsAsTheSameWord(t *testing.T) {
+	texts := []string{
+		"Le café est fermé", "Zurich office", norm.NFD.String("Tiếng Việt"), "Łódź", "мой", "мои", "ガス", "カス",
+		"The parser is C++17", "The driver is C", "The client is C#.", "See Cart#total and count++",
+	}
+	for query, want := range map[string]int{
+		"cafe": 0, "FERMÉ": 0, "Zürich": 1, "viet": 2, "lodz": 3, "мой": 4, "ガス": 6,
+		"C++": 8, "c++": 8, "C": 9, "c#": 10, "cart": 11, "count": 11,
+	} {
+		if hits, total := Rank(notes(texts...), query, 3); total != 1 || hits[0].Index != want {
+			t.Errorf("%q: got %v, want only %q", query, hits, texts[want])
+		}
+	}
+	hits, _ := Rank(notes(strings.Repeat("é ", 900)+"déjà"+strings.Repeat(" x", 900)), "deja", 1)
+	if !strings.Contains(hits[0].Excerpt, "déjà") {
+		t.Errorf("the excerpt misses the match: %q", hits[0].Excerpt)
+	}
+}
