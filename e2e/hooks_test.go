@@ -103,13 +103,13 @@ func TestTheUsersHooksStayTrusted(t *testing.T) {
 	}
 
 	env.Run("omx", "setup", "--only", "sparkshell,state")
-	wantTrust("before trusted, pre-tool-use untrusted, session-start untrusted")
+	wantTrust("pre-model-request untrusted, before trusted, pre-tool-use untrusted, session-start untrusted")
 	testenv.Want(t, env.Run("omx", "doctor"), "is untrusted")
 
 	env.Write(path, strings.Replace(env.Read(path), `}]}],`, `}]},{"hooks":[{"type":"command","command":"true after"}]}],`, 1))
 	trustHooks(t, env)
-	if report := env.Run("omx", "doctor"); strings.Count(report, "is trusted") != 2 {
-		t.Errorf("Codex trusts both hooks, but doctor says:\n%s", report)
+	if report := env.Run("omx", "doctor"); strings.Count(report, "is trusted") != 3 {
+		t.Errorf("Codex trusts every hook, but doctor says:\n%s", report)
 	}
 	env.Run("omx", "uninstall")
 	wantTrust("before trusted, after trusted")

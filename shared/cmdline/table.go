@@ -158,8 +158,8 @@ var programs = []program{
 	{names: "staticcheck govulncheck revive gosec", family: Go, verbatim: "-list-checks", uses: lints},
 
 	// Rust.
-	{names: "cargo cross", family: Rust, values: "-C -Z --config --color", verbatim: "--unit-graph --build-plan --bench", uses: []use{
-		{when: "test t nextest+run nextest+r insta+test llvm-cov tarpaulin miri+test", kind: Test},
+	{names: "cargo cross", family: Rust, values: "-C -Z --config --color", verbatim: "--unit-graph --build-plan bench --bench", uses: []use{
+		{when: "test t bench nextest+run nextest+r insta+test llvm-cov tarpaulin miri+test", kind: Test},
 		{when: "build b doc package", kind: Build},
 		{when: "check c clippy fmt fix deny audit machete", kind: Lint},
 		{when: "install fetch update add binstall", kind: Install},

@@ -32,6 +32,7 @@ type Hook struct {
 func All() []Hook {
 	return []Hook{
 		rewriteHook(),
+		waitHook(),
 		briefHook(),
 	}
 }

@@ -12,10 +12,9 @@ import (
 	"unicode"
 
 	"omx/dist/internal/hook"
+	"omx/shared/cmdline"
 	"omx/shared/jsondoc"
 	"omx/shared/proc"
-	"omx/shared/rules"
-	"omx/shared/shell"
 )
 
 const (
@@ -94,8 +93,8 @@ func (f *File) Find(h hook.Hook) (Entry, bool) {
 	for i, g := range f.groups(h) {
 		for j, n := range slices.Collect(g.Member("hooks").Children()) {
 			e := Entry{event: snakeCase(h.Event), group: i, index: j, matcher: g.Member("matcher").Text(), node: n}
-			argv, err := shell.Simple(n.Member("command").Text())
-			if err == nil && strings.HasPrefix(rules.Program(argv[0]), "omx") && slices.Equal(argv[1:], []string{"hook", h.Name}) {
+			argv, err := cmdline.Simple(n.Member("command").Text())
+			if err == nil && strings.HasPrefix(cmdline.Program(argv[0]), "omx") && slices.Equal(argv[1:], []string{"hook", h.Name}) {
 				e.Program = argv[0]
 				if err := jsondoc.Unmarshal([]byte(n.Raw()), &e.handler); err != nil {
 					e.Invalid = fmt.Errorf("a setting of our %s hook is not valid: %w", h.Event, err)
