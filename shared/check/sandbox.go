@@ -89,30 +89,26 @@ const (
 	writeFix = "To allow writing there, start Codex with `--add-dir FOLDER`."
 )
 
-// denials are the words, in lower case, in which programs report what a sandbox refuses.
-var denials = []struct {
-	words []string
-	fix   string
-}{
-	{[]string{
-		"socket: operation not permitted", "connect: operation not permitted", "bind: operation not permitted",
-		"listen eperm", "connect eperm", "socketexception: operation not permitted", "network is unreachable",
-		"could not resolve host", "couldn't resolve host", "failure in name resolution", "eai_again", "unknownhostexception",
-	}, networkFix},
-	{[]string{"read-only file system"}, writeFix},
-	{[]string{"operation not permitted"}, writeFix + " " + networkFix},
+func fixFor(denial codex.Denial) string {
+	switch {
+	case !denial.Network:
+		return writeFix
+	case !denial.Write:
+		return networkFix
+	}
+	return writeFix + " " + networkFix
 }
 
 // sandboxAdvice names the first denial in a failed check's output with its fix, or is "".
 func sandboxAdvice(output string) string {
 	lower := strings.ToLower(output)
-	for _, denial := range denials {
-		if !containsAny(lower, denial.words) {
+	for _, denial := range codex.Denials() {
+		if !containsAny(lower, denial.Words) {
 			continue
 		}
 		for line := range strings.Lines(output) {
-			if containsAny(strings.ToLower(line), denial.words) {
-				return "Codex's sandbox denied this, so the code may not be at fault: " + page.Line(line, excerptLineBytes) + "\n" + denial.fix
+			if containsAny(strings.ToLower(line), denial.Words) {
+				return "Codex's sandbox denied this, so the code may not be at fault: " + page.Line(line, excerptLineBytes) + "\n" + fixFor(denial)
 			}
 		}
 	}
