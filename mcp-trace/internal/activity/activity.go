@@ -3,10 +3,12 @@ package activity
 
 import (
 	"cmp"
+	"fmt"
 	"hash/fnv"
 	"strings"
 	"time"
 
+	"omx/shared/codex/rollout"
 	"omx/shared/eventlog"
 	"omx/shared/page"
 	"omx/shared/redact"
@@ -33,9 +35,6 @@ const (
 	TurnFailed     = "agent-turn-failed"
 	TurnUnfinished = "agent-turn-unfinished"
 )
-
-// Shell is the tool name of every command, whatever Codex called it at the time.
-const Shell = "shell"
 
 // Key orders records by time, and records of one time the same way in every call.
 type Key struct {
@@ -75,12 +74,12 @@ type Entry struct {
 	Timestamp string `json:"timestamp"`
 	Type      Type   `json:"type"`
 
-	TurnType   string `json:"turn_type,omitempty"`
-	Thread     string `json:"thread_id,omitempty"`
-	Input      string `json:"input_preview,omitempty"`
-	Output     string `json:"output_preview,omitempty"`
-	DurationMs int64  `json:"duration_ms,omitzero"`
-	Tokens     Tokens `json:"tokens,omitzero"`
+	TurnType   string         `json:"turn_type,omitempty"`
+	Thread     string         `json:"thread_id,omitempty"`
+	Input      string         `json:"input_preview,omitempty"`
+	Output     string         `json:"output_preview,omitempty"`
+	DurationMs int64          `json:"duration_ms,omitzero"`
+	Tokens     rollout.Tokens `json:"tokens,omitzero"`
 
 	Tool         string `json:"tool,omitempty"`
 	Detail       string `json:"detail,omitempty"`
@@ -117,39 +116,33 @@ const previewBytes = 200
 // at the preview's end is still recognised.
 func Keep(text string) string { return strings.Clone(page.Clip(text, 3*previewBytes)) }
 
+// Span words a duration in its two largest units: "4m 10s", "3h 5m", "62d 7h".
+func Span(millis int64) string {
+	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
+	switch seconds := millis / 1000; {
+	case seconds >= day:
+		return fmt.Sprintf("%dd %dh", seconds/day, seconds%day/hour)
+	case seconds >= hour:
+		return fmt.Sprintf("%dh %dm", seconds/hour, seconds%hour/minute)
+	default:
+		return fmt.Sprintf("%dm %ds", seconds/minute, seconds%minute)
+	}
+}
+
 // Preview masks secrets in a text and makes one short line of it.
 func Preview(text string) string {
 	masked, _ := redact.Text(text)
 	return page.Line(masked, previewBytes)
 }
 
-// Tokens counts as Codex does: Input includes Cached, and Output includes Reasoning.
-type Tokens struct {
-	Input     int64 `json:"input"`
-	Cached    int64 `json:"cached"`
-	Output    int64 `json:"output"`
-	Reasoning int64 `json:"reasoning"`
-	Total     int64 `json:"total"`
-}
-
-// Plus returns the sum.
-func (t Tokens) Plus(u Tokens) Tokens {
-	return Tokens{t.Input + u.Input, t.Cached + u.Cached, t.Output + u.Output, t.Reasoning + u.Reasoning, t.Total + u.Total}
-}
-
-// Minus returns the difference.
-func (t Tokens) Minus(u Tokens) Tokens {
-	return t.Plus(Tokens{-u.Input, -u.Cached, -u.Output, -u.Reasoning, -u.Total})
-}
-
 // Usage is what one model response cost.
 type Usage struct {
 	Key    Key
 	Model  string
-	Tokens Tokens
+	Tokens rollout.Tokens
 }
 
-// Text is a whole prompt, answer or command. Body is valid only during the callback.
+// Text is a whole prompt, answer or command.
 type Text struct {
 	Key     Key
 	Kind    string // "prompt", "answer" or "command"

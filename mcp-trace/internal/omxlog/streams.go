@@ -36,7 +36,8 @@ func Events(data *safefile.Dir, visit func(activity.Entry)) (err error) {
 				Type: activity.Event, Stream: stream.name, Event: record.Type,
 			}
 			for _, field := range stream.subjects {
-				if entry.Detail = activity.Keep(gjson.GetBytes(record.Data, field).Str); entry.Detail != "" {
+				entry.Detail = activity.Keep(gjson.GetBytes(record.Data, field).Str)
+				if entry.Detail != "" {
 					break
 				}
 			}

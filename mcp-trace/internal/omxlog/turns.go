@@ -11,12 +11,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"omx/mcp-trace/internal/activity"
-	"omx/mcp-trace/internal/jsonl"
+	"omx/shared/jsonl"
 	"omx/shared/safefile"
 )
 
 // TurnLine is a line of upstream's turn logs. There can be hundreds of thousands,
-// so its fields are read only on request. It is valid only during the callback.
+// so its fields are read only on request.
 type TurnLine struct {
 	TurnRef
 	text string
@@ -46,18 +46,27 @@ func Turns(data *safefile.Dir, visit func(TurnLine)) (damaged int, err error) {
 			continue
 		}
 		source := activity.SourceOf(name)
-		err = errors.Join(err, reader.Each(file, func(line jsonl.Line) bool {
-			turn := TurnLine{text: line.Text, flat: isFlat(line.Text)}
-			if millis, ok := clock.Millis(turn.field("timestamp")); ok && (turn.flat || gjson.Valid(line.Text)) {
-				turn.TurnRef = TurnRef{activity.Key{Millis: millis, Source: source, Offset: line.Offset}, &name, len(line.Text)}
+		for line, readErr := range reader.Lines(file) {
+			if readErr != nil {
+				err = errors.Join(err, readErr)
+				break
+			}
+			turn := turnLineOf(line.Text)
+			if millis, ok := clock.Millis(turn.field("timestamp")); ok && (turn.flat || gjson.Valid(turn.text)) {
+				turn.TurnRef = TurnRef{activity.Key{Millis: millis, Source: source, Offset: line.Offset}, &name, int(line.End - line.Offset)}
 				visit(turn)
 			} else {
 				damaged++
 			}
-			return true
-		}), file.Close())
+		}
+		file.Close()
 	}
 	return damaged, err
+}
+
+func turnLineOf(line []byte) TurnLine {
+	text := string(line)
+	return TurnLine{text: text, flat: isFlat(text)}
 }
 
 // isFlat reports whether a line looks as upstream writes it: one compact object with
@@ -95,7 +104,8 @@ func (l TurnLine) Entry() activity.Entry {
 // only be a key, and parses only if it has to.
 func (l TurnLine) field(name string) string {
 	before, rest, found := strings.Cut(l.text, name+`":"`)
-	if !l.flat || !found || !strings.HasSuffix(before, `,"`) && before != `{"` {
+	isKey := found && (strings.HasSuffix(before, `,"`) || before == `{"`)
+	if !l.flat || !isKey {
 		return gjson.Get(l.text, name).Str
 	}
 	if value, _, _ := strings.Cut(rest, `"`); !strings.Contains(value, `\`) {
@@ -113,7 +123,8 @@ func LoadTurns(data *safefile.Dir, refs []TurnRef, visit func(activity.Entry)) e
 		if ref.file != name {
 			file.Close()
 			var err error
-			if file, err = data.OpenFile(*ref.file, os.O_RDONLY, 0); err != nil {
+			file, err = data.OpenFile(*ref.file, os.O_RDONLY, 0)
+			if err != nil {
 				return err
 			}
 			name = ref.file
@@ -122,8 +133,9 @@ func LoadTurns(data *safefile.Dir, refs []TurnRef, visit func(activity.Entry)) e
 		if _, err := file.ReadAt(text, ref.Key.Offset); err != nil {
 			return err
 		}
-		line := string(text)
-		visit(TurnLine{TurnRef: ref, text: line, flat: isFlat(line)}.Entry())
+		turn := turnLineOf(jsonl.Trim(text))
+		turn.TurnRef = ref
+		visit(turn.Entry())
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"omx/mcp-trace/internal/activity"
 	"omx/mcp-trace/internal/trace"
+	"omx/shared/codex/rollout"
 )
 
 // maxBars is how many days or turns the token chart shows.
@@ -29,7 +30,7 @@ type tokenChart struct {
 func chartTokens(summary *trace.Summary, entries []activity.Entry) tokenChart {
 	chart := tokenChart{Unit: "day"}
 	labels := slices.Sorted(maps.Keys(summary.Tokens.ByDay))
-	var values []activity.Tokens
+	var values []rollout.Tokens
 	for _, day := range labels {
 		values = append(values, summary.Tokens.ByDay[day])
 	}

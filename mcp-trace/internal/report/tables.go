@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/history"
 	"omx/mcp-trace/internal/trace"
+	"omx/shared/codex/rollout"
 	"omx/shared/page"
 )
 
@@ -61,7 +63,7 @@ func shownOf(shown, total int, what, cursor string) string {
 
 // write passes every cell through page.Line, which keeps a log's escape codes
 // from reaching the terminal.
-func write(w io.Writer, headline string, sources trace.Sources, tables ...table) error {
+func write(w io.Writer, headline string, sources history.Sources, tables ...table) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, headline)
 	for _, t := range tables {
@@ -84,7 +86,7 @@ func write(w io.Writer, headline string, sources trace.Sources, tables ...table)
 	return out.Flush()
 }
 
-func notesOn(sources trace.Sources) []string {
+func notesOn(sources history.Sources) []string {
 	notes := []string{fmt.Sprintf("Scope: %s. Codex logs read: %s.", strings.TrimSpace(sources.Scope+" "+sources.Session), number(sources.Rollouts))}
 	if sources.DamagedLines > 0 {
 		notes = append(notes, "Damaged lines passed over: "+number(sources.DamagedLines)+".")
@@ -100,7 +102,7 @@ func summaryTables(s *trace.Summary) []table {
 	modes := table{Head: []string{"Mode", "Starts", "Ends", "Time"}}
 	for _, name := range slices.Sorted(maps.Keys(s.Modes)) {
 		mode := s.Modes[name]
-		modes.add(name, number(mode.Starts), number(mode.Ends), duration(mode.DurationMs))
+		modes.add(name, number(mode.Starts), number(mode.Ends), activity.Span(mode.DurationMs))
 	}
 	commands := table{Head: []string{"Costliest command", "Runs", "Output tokens"}}
 	for _, cost := range s.Commands {
@@ -109,7 +111,7 @@ func summaryTables(s *trace.Summary) []table {
 	return []table{tokenTable("Model", s.Tokens.ByModel), tokenTable("Day (UTC)", s.Tokens.ByDay), tools, modes, commands}
 }
 
-func tokenTable(by string, tokens map[string]activity.Tokens) table {
+func tokenTable(by string, tokens map[string]rollout.Tokens) table {
 	t := table{Head: []string{by, "Input", "Cached", "Output", "Reasoning"}}
 	for _, name := range slices.Sorted(maps.Keys(tokens)) {
 		used := tokens[name]
@@ -146,10 +148,6 @@ func textOf(e activity.Entry) string {
 }
 
 func clock(millis int64) string { return time.UnixMilli(millis).UTC().Format(time.DateTime) }
-
-func duration(millis int64) string {
-	return (time.Duration(millis) * time.Millisecond).Round(time.Second).String()
-}
 
 func number[N int | int64](n N) string {
 	digits := strconv.FormatInt(int64(n), 10)

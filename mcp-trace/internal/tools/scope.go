@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"omx/mcp-trace/internal/activity"
-	"omx/mcp-trace/internal/trace"
+	"omx/mcp-trace/internal/history"
 	"omx/shared/fault"
 	"omx/shared/mcpserver"
 	"omx/shared/project"
@@ -23,7 +23,7 @@ type Where struct {
 
 // resolve turns the parameters into a scope. Without any, that is the calling
 // session if preferSession and there is one, and otherwise the project.
-func (w Where) resolve(call *mcpserver.Call, preferSession bool) (scope trace.Scope, err error) {
+func (w Where) resolve(call *mcpserver.Call, preferSession bool) (scope history.Scope, err error) {
 	scope.Progress = call.Progress
 	if scope.Project, err = call.Project(); err != nil {
 		return scope, err

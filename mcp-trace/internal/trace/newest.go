@@ -30,7 +30,8 @@ func (n *newest[T]) wants(key activity.Key) bool {
 }
 
 func (n *newest[T]) add(item T) {
-	if n.items = append(n.items, item); len(n.items) >= 2*n.limit+64 {
+	n.items = append(n.items, item)
+	if len(n.items) >= 2*n.limit+64 {
 		n.floor = new(n.keyOf(&n.sorted()[0]))
 	}
 }

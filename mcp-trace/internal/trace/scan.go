@@ -1,41 +1,23 @@
+// Package trace gathers a project's or a session's activity from all its logs,
+// and answers questions about it.
 package trace
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"runtime"
-	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/history"
 	"omx/mcp-trace/internal/omxlog"
-	"omx/mcp-trace/internal/rollout"
-	"omx/shared/codex"
-	"omx/shared/fault"
+	"omx/mcp-trace/internal/threadlog"
+	"omx/shared/codex/rollout"
 	"omx/shared/jsondoc"
-	"omx/shared/page"
 	"omx/shared/project"
 	"omx/shared/safefile"
 )
-
-// maxReaders bounds the memory that long lines can take at once.
-const maxReaders = 3
-
-// Sources says what an answer rests on, and what could not be read.
-type Sources struct {
-	Scope        string   `json:"scope"`
-	Session      string   `json:"session_id,omitempty"`
-	Rollouts     int      `json:"rollouts"`
-	DamagedLines int      `json:"damagedLines,omitzero"`
-	Problems     []string `json:"problems,omitempty"`
-}
 
 // collector takes the activity in scope, one call at a time and in no order.
 type collector struct {
@@ -45,24 +27,17 @@ type collector struct {
 
 // scan is one pass over the logs.
 type scan struct {
-	Scope
+	*history.Selection
 	data         *safefile.Dir // nil if the project has no .omx
 	stateSession string
 
 	mu           sync.Mutex
-	sources      Sources
-	turns        map[string]map[string]bool // by thread, the turn ids in its rollout
+	turns        map[string]map[string]bool // by thread, the turn ids in its rollouts
 	began, ended int64                      // the times of the first and the last line of the rollouts
 }
 
-func open(scope Scope) (*scan, error) {
-	s := &scan{Scope: scope, stateSession: scope.Session, turns: make(map[string]map[string]bool)}
-	s.sources = Sources{Scope: "project", Session: scope.Session}
-	if scope.AllProjects {
-		s.sources.Scope = "all-projects"
-	} else if scope.Session != "" {
-		s.sources.Scope = "session"
-	}
+func open(scope history.Scope) (*scan, error) {
+	s := &scan{Selection: history.NewSelection(scope), stateSession: scope.Session, turns: make(map[string]map[string]bool)}
 	data, err := scope.Project.Open()
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil
@@ -90,21 +65,27 @@ func (s *scan) close() {
 	}
 }
 
-func (s *scan) run(ctx context.Context, into collector) (Sources, error) {
+func (s *scan) run(ctx context.Context, into collector) (history.Sources, error) {
 	sink := s.guard(into.Sink)
-	if err := s.readRollouts(ctx, sink); err != nil {
-		return Sources{}, err
+	if err := s.Find(ctx); err != nil {
+		return history.Sources{}, err
 	}
-	found := s.Session == "" || s.OwnSession || s.sources.Rollouts > 0
+	err := s.EachLog(ctx, func(log *history.Log, records rollout.Records) error {
+		contents, err := threadlog.Read(log, records, sink)
+		s.addContents(log.Thread, contents)
+		return err
+	})
+	if err != nil {
+		return history.Sources{}, err
+	}
+	found := s.Session == "" || s.OwnSession || len(s.Logs) > 0
 	if s.data != nil {
 		found = s.readOmx(sink, into.turnLine) || found
 	}
 	if !found {
-		return Sources{}, fault.New(fault.NotFound, "this project has no session %s; trace_search finds session ids", s.sources.Session)
+		return history.Sources{}, s.NoSuchSession()
 	}
-	slices.Sort(s.sources.Problems)
-	s.sources.Problems = page.Fit(s.sources.Problems, 1500)
-	return s.sources, ctx.Err()
+	return s.Sources(), ctx.Err()
 }
 
 // guard makes a sink safe for several readers, and applies the time limits.
@@ -121,7 +102,7 @@ func guarded[T any](s *scan, take func(T), keyOf func(T) activity.Key) func(T) {
 		return nil
 	}
 	return func(item T) {
-		if s.covers(keyOf(item).Millis) {
+		if s.Covers(keyOf(item).Millis) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			take(item)
@@ -129,75 +110,36 @@ func guarded[T any](s *scan, take func(T), keyOf func(T) activity.Key) func(T) {
 	}
 }
 
-func (s *scan) readRollouts(ctx context.Context, sink activity.Sink) error {
-	home, err := codex.Home()
-	if err != nil {
-		return err
-	}
-	files, err := rollout.Find(home)
-	if err != nil {
-		return fmt.Errorf("listing Codex's sessions: %w", err)
-	}
-	files = s.candidates(files)
-	logs := make([]log, len(files))
-	s.eachInParallel(ctx, len(files), func(reader *rollout.Reader, i int) (err error) {
-		logs[i].File = files[i]
-		if logs[i].Head, err = reader.Head(files[i]); err != nil {
-			return fmt.Errorf("%s: %w", files[i].Path, err)
-		}
-		return nil
-	})
-	logs = s.choose(logs)
-	s.sources.Rollouts = len(logs)
-
-	var read, done atomic.Int64
-	defer s.reportProgress(func() string {
-		return fmt.Sprintf("read %d of %d logs, %d MB", done.Load(), len(logs), read.Load()>>20)
-	})()
-	s.eachInParallel(ctx, len(logs), func(reader *rollout.Reader, i int) error {
-		defer done.Add(1)
-		return s.readRollout(reader, logs[i], sink, func(bytes int) bool {
-			read.Add(int64(bytes))
-			return ctx.Err() == nil
-		})
-	})
-	return ctx.Err()
-}
-
-func (s *scan) readRollout(reader *rollout.Reader, l log, sink activity.Sink, progress func(int) bool) error {
-	if info, err := os.Stat(l.Path); err == nil && info.ModTime().Before(s.Since) {
-		return nil
-	}
-	contents, err := reader.Read(l.File, l.Head, sink, progress)
+func (s *scan) addContents(thread string, contents threadlog.Contents) {
+	s.NoteDamage(contents.Damaged)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sources.DamagedLines += contents.Damaged
 	if s.began == 0 || contents.Began < s.began {
 		s.began = contents.Began
 	}
 	s.ended = max(s.ended, contents.Ended)
-	s.turns[l.Thread] = make(map[string]bool, len(contents.Turns))
+	if s.turns[thread] == nil {
+		s.turns[thread] = make(map[string]bool, len(contents.Turns))
+	}
 	for _, id := range contents.Turns {
-		s.turns[l.Thread][id] = true
+		s.turns[thread][id] = true
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", l.Path, err)
-	}
-	return nil
 }
 
 // readOmx reports whether it found anything of the session's own.
 func (s *scan) readOmx(sink activity.Sink, turnLine func(omxlog.TurnLine)) (found bool) {
 	if turnLine != nil {
 		damaged, err := omxlog.Turns(s.data, func(line omxlog.TurnLine) {
-			if s.lacks(line) {
-				if found = true; s.covers(line.Key.Millis) {
-					turnLine(line)
-				}
+			if !s.lacks(line) {
+				return
+			}
+			found = true
+			if s.Covers(line.Key.Millis) {
+				turnLine(line)
 			}
 		})
-		s.sources.DamagedLines += damaged
-		s.note(err)
+		s.NoteDamage(damaged)
+		s.Note(err)
 	}
 	if sink.Entry == nil {
 		return found
@@ -210,8 +152,8 @@ func (s *scan) readOmx(sink activity.Sink, turnLine func(omxlog.TurnLine)) (foun
 			sink.Entry(entry)
 		}
 	}
-	s.note(omxlog.Modes(s.data, s.stateSession, shared))
-	s.note(omxlog.Events(s.data, shared))
+	s.Note(omxlog.Modes(s.data, s.stateSession, shared))
+	s.Note(omxlog.Events(s.data, shared))
 	return found
 }
 
@@ -227,47 +169,4 @@ func (s *scan) lacks(line omxlog.TurnLine) bool {
 		return s.Session == "" || thread == s.Session
 	}
 	return len(ids) > 0 && !ids[line.ID()]
-}
-
-func (s *scan) note(err error) {
-	if err != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.sources.Problems = append(s.sources.Problems, strings.Split(err.Error(), "\n")...)
-	}
-}
-
-func (s *scan) eachInParallel(ctx context.Context, n int, work func(*rollout.Reader, int) error) {
-	var next atomic.Int64
-	var readers sync.WaitGroup
-	for range min(n, maxReaders, runtime.GOMAXPROCS(0)) {
-		readers.Go(func() {
-			reader := new(rollout.Reader)
-			defer reader.Close()
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				s.note(work(reader, i))
-			}
-		})
-	}
-	readers.Wait()
-}
-
-// reportProgress passes status on twice a second, until stop is called.
-func (s *scan) reportProgress(status func() string) (stop func()) {
-	stopped := make(chan struct{})
-	var reporter sync.WaitGroup
-	reporter.Go(func() {
-		for {
-			select {
-			case <-time.After(500 * time.Millisecond):
-				s.Progress(status())
-			case <-stopped:
-				return
-			}
-		}
-	})
-	return func() {
-		close(stopped)
-		reporter.Wait()
-	}
 }

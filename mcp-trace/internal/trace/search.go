@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/history"
 	"omx/mcp-trace/internal/omxlog"
 	"omx/shared/eventlog"
 	"omx/shared/fault"
@@ -34,11 +35,11 @@ type Matches struct {
 	Total  int    `json:"total"`
 	Cursor string `json:"cursor,omitempty"` // leads to older hits
 	Hits   []Hit  `json:"hits"`
-	Sources
+	history.Sources
 }
 
 // Search finds the texts that hold every word of query, in any letter case.
-func Search(ctx context.Context, scope Scope, query string, limit int, cursor string) (*Matches, error) {
+func Search(ctx context.Context, scope history.Scope, query string, limit int, cursor string) (*Matches, error) {
 	words := strings.Fields(strings.ToLower(query))
 	if len(words) == 0 || len(words) > 50 {
 		return nil, fault.New(fault.InvalidInput, "query must have 1 to 50 words")
@@ -86,7 +87,8 @@ func Search(ctx context.Context, scope Scope, query string, limit int, cursor st
 // match returns the masked text and where the words are in it, or -1. A match
 // inside a secret does not count, or queries could spell the secret out.
 func match(text string, words []string) (masked string, at int) {
-	if at = find(text, words); at < 0 {
+	at = find(text, words)
+	if at < 0 {
 		return "", -1
 	}
 	masked, secrets := redact.Text(text)

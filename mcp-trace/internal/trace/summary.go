@@ -3,13 +3,14 @@ package trace
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/history"
 	"omx/mcp-trace/internal/omxlog"
+	"omx/shared/codex/rollout"
 	"omx/shared/eventlog"
 	"omx/shared/jsondoc"
 )
@@ -22,7 +23,7 @@ type Summary struct {
 	Tokens   TokenTotals           `json:"tokens"`
 	Tools    ToolTotals            `json:"tools"`
 	Commands []CommandCost         `json:"costliestCommands"`
-	Sources
+	history.Sources
 }
 
 // TurnTotals has upstream's keys. The duration runs from the first turn to the last.
@@ -44,10 +45,10 @@ type ModeTotals struct {
 
 // TokenTotals splits tokens by model and by UTC day.
 type TokenTotals struct {
-	activity.Tokens
-	ByModel     map[string]activity.Tokens `json:"byModel"`
-	ByDay       map[string]activity.Tokens `json:"byDay"`
-	OmittedDays int                        `json:"omittedDays,omitzero"`
+	rollout.Tokens
+	ByModel     map[string]rollout.Tokens `json:"byModel"`
+	ByDay       map[string]rollout.Tokens `json:"byDay"`
+	OmittedDays int                       `json:"omittedDays,omitzero"`
 }
 
 // ToolTotals counts tool calls.
@@ -71,7 +72,7 @@ type CommandCost struct {
 }
 
 // Summarize adds up the activity in scope.
-func Summarize(ctx context.Context, scope Scope) (*Summary, error) {
+func Summarize(ctx context.Context, scope history.Scope) (*Summary, error) {
 	s, err := open(scope)
 	if err != nil {
 		return nil, err
@@ -86,7 +87,7 @@ func Summarize(ctx context.Context, scope Scope) (*Summary, error) {
 }
 
 // Report returns the summary and the newest entries, from one pass over the logs.
-func Report(ctx context.Context, scope Scope, entries int) (*Summary, *Timeline, error) {
+func Report(ctx context.Context, scope history.Scope, entries int) (*Summary, *Timeline, error) {
 	s, err := open(scope)
 	if err != nil {
 		return nil, nil, err
@@ -133,7 +134,8 @@ func (t *TurnTotals) setSpan(first, last int64) {
 		return
 	}
 	t.FirstAt, t.LastAt = new(eventlog.FormatTime(time.UnixMilli(first))), new(eventlog.FormatTime(time.UnixMilli(last)))
-	if t.DurationMs = last - first; t.DurationMs > 0 {
-		t.DurationFormatted = fmt.Sprintf("%dm %ds", t.DurationMs/60_000, t.DurationMs%60_000/1000)
+	t.DurationMs = last - first
+	if t.DurationMs > 0 {
+		t.DurationFormatted = activity.Span(t.DurationMs)
 	}
 }

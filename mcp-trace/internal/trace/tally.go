@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/history"
 	"omx/mcp-trace/internal/omxlog"
+	"omx/shared/codex/rollout"
 )
 
 const (
@@ -24,15 +26,15 @@ type tally struct {
 	firstTurn, lastTurn int64
 	latest              int64
 	modes               []activity.Entry
-	byModel             map[string]activity.Tokens
-	byDay               map[int64]activity.Tokens
+	byModel             map[string]rollout.Tokens
+	byDay               map[int64]rollout.Tokens
 	tools               map[string]Calls
 	commands            map[string]CommandCost
 }
 
 func newTally() *tally {
 	return &tally{
-		turns: make(map[string]*int), byModel: make(map[string]activity.Tokens), byDay: make(map[int64]activity.Tokens),
+		turns: make(map[string]*int), byModel: make(map[string]rollout.Tokens), byDay: make(map[int64]rollout.Tokens),
 		tools: make(map[string]Calls), commands: make(map[string]CommandCost),
 	}
 }
@@ -63,7 +65,7 @@ func (t *tally) addTurn(kind string, millis int64) {
 	t.lastTurn = max(t.lastTurn, millis)
 	count := t.turns[kind]
 	if count == nil {
-		kind = activity.Keep(kind) // it points into a buffer
+		kind = activity.Keep(kind) // or the map would keep its whole line
 		count = cmp.Or(t.turns[kind], new(0))
 		t.turns[kind] = count
 	}
@@ -72,11 +74,12 @@ func (t *tally) addTurn(kind string, millis int64) {
 
 func (t *tally) addCall(call *activity.Entry) {
 	calls := t.tools[call.Tool]
-	if calls.Calls++; call.Failed {
+	calls.Calls++
+	if call.Failed {
 		calls.Failures++
 	}
 	t.tools[call.Tool] = calls
-	if call.Tool != activity.Shell || call.OutputTokens == 0 {
+	if call.Tool != rollout.ToolShell || call.OutputTokens == 0 {
 		return
 	}
 	cost := t.commands[call.Detail]
@@ -100,12 +103,12 @@ func (t *tally) rankedCommands() []CommandCost {
 	})
 }
 
-func (t *tally) summary(s *scan, sources Sources) *Summary {
+func (t *tally) summary(s *scan, sources history.Sources) *Summary {
 	summary := &Summary{
 		Turns:   TurnTotals{ByType: make(map[string]int)},
 		Modes:   make(map[string]ModeTotals),
 		Metrics: omxlog.Metrics(s.data),
-		Tokens:  TokenTotals{ByModel: t.byModel, ByDay: make(map[string]activity.Tokens)},
+		Tokens:  TokenTotals{ByModel: t.byModel, ByDay: make(map[string]rollout.Tokens)},
 		Tools:   ToolTotals{ByName: t.tools},
 		Sources: sources,
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/history"
 	"omx/mcp-trace/internal/omxlog"
 	"omx/shared/page"
 )
@@ -53,11 +54,11 @@ type Timeline struct {
 	Filter         Filter           `json:"filter"`
 	Cursor         string           `json:"cursor,omitempty"` // leads to older entries
 	Entries        []activity.Entry `json:"timeline"`
-	Sources
+	history.Sources
 }
 
 // ReadTimeline returns the last entries before cursor or, if last is 0, as many as fit a reply.
-func ReadTimeline(ctx context.Context, scope Scope, filter Filter, last int, cursor string) (*Timeline, error) {
+func ReadTimeline(ctx context.Context, scope history.Scope, filter Filter, last int, cursor string) (*Timeline, error) {
 	before, err := parseCursor(cursor)
 	if err != nil {
 		return nil, err
@@ -107,13 +108,14 @@ func (p *picker) collector() collector {
 	return c
 }
 
-func (p *picker) timeline(s *scan, sources Sources, fitBudget bool) (*Timeline, error) {
+func (p *picker) timeline(s *scan, sources history.Sources, fitBudget bool) (*Timeline, error) {
 	if err := omxlog.LoadTurns(s.data, p.turns.sorted(), p.entries.add); err != nil {
 		return nil, err
 	}
 	entries := p.entries.sorted()
 	for i, entry := range entries {
-		if entries[i] = entry.Presented(); entry.Type == activity.Tool && entry.Thread == s.Session {
+		entries[i] = entry.Presented()
+		if entry.Type == activity.Tool && entry.Thread == s.Session {
 			entries[i].Thread = "" // the reply names the session once
 		}
 	}

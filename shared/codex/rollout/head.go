@@ -1,11 +1,17 @@
 package rollout
 
 import (
+	"bytes"
 	"cmp"
+	"io"
+	"os"
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"omx/shared/codex"
+	"omx/shared/jsonl"
 )
 
 // headLines is how far into a log the thread's folder is looked for.
@@ -20,6 +26,8 @@ type Head struct {
 	Dir        string // where the thread began; its commands may run elsewhere
 	Began      time.Time
 	Base       Base
+	Repository string // the checkout's remote, as RepositoryName gives it
+	Commit     string // that was checked out
 
 	InstructionBytes int // of Codex's own instructions to the model
 
@@ -45,7 +53,15 @@ func (r *Record) Head() (head Head, ok bool) {
 	if !ok {
 		return head, false
 	}
-	// The ids are cloned so that a head does not keep its long line in memory.
+	head = headOf(payload)
+	if head.Began.IsZero() {
+		head.Began = r.Time()
+	}
+	return head, true
+}
+
+// headOf clones the ids, so that a head does not keep its long line in memory.
+func headOf(payload gjson.Result) (head Head) {
 	for key, value := range payload.ForEach {
 		switch key.Str {
 		case "id":
@@ -70,12 +86,43 @@ func (r *Record) Head() (head Head, ok bool) {
 			head.paginated = value.Str == "paginated"
 		case "subagent_history_start_ordinal":
 			head.firstOwn = value.Int()
+		case "git":
+			head.Repository, head.Commit = RepositoryName(value.Get("repository_url").Str), strings.Clone(value.Get("commit_hash").Str)
 		}
 	}
-	if head.Began.IsZero() {
-		head.Began = r.Time()
+	return head
+}
+
+// RepositoryName returns "host/owner/name" for any spelling of a remote's URL, without its credentials.
+func RepositoryName(remote string) string {
+	if _, rest, hasScheme := strings.Cut(remote, "://"); hasScheme {
+		remote = rest
 	}
-	return head, true
+	remote = remote[strings.LastIndexByte(remote, '@')+1:]
+	return strings.Clone(strings.TrimSuffix(strings.TrimSuffix(strings.Replace(remote, ":", "/", 1), "/"), ".git"))
+}
+
+// PeekHead is a quicker ReadHead, for looking through many logs. It may lack
+// what Codex writes after its long instructions: Base, Repository and Commit.
+func (r *Reader) PeekHead(path string) (Head, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Head{}, err
+	}
+	defer file.Close()
+	text, err := r.textFrom(file, 0)
+	if err != nil {
+		return Head{}, err
+	}
+	var start [2 << 10]byte
+	size, _ := io.ReadFull(text, start[:]) // ReadHead meets any error again
+	fields, _, cut := bytes.Cut(start[:size], []byte(`,"base_instructions":`))
+	var record Record
+	record.set(jsonl.Line{Text: append(fields, "}}"...)})
+	if head, ok := record.Head(); cut && ok && head.Dir != "" {
+		return head, nil
+	}
+	return r.ReadHead(path)
 }
 
 // ReadHead reads the start of a log.

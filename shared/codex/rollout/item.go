@@ -146,8 +146,9 @@ func changedFiles(changes gjson.Result) (files []string) {
 	return files
 }
 
+// mcpName names a tool as the model calls it.
 func mcpName(call gjson.Result) string {
-	return "mcp__" + call.Get("server").Str + "__" + call.Get("tool").Str
+	return strings.ReplaceAll("mcp__"+call.Get("server").Str+"__"+call.Get("tool").Str, "-", "_")
 }
 
 // commandOf returns a command as it was typed, without the shell that Codex put around it.

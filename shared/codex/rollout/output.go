@@ -7,6 +7,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// ShownBytes is how much of a tool's output Codex lets through to the model by default.
+const ShownBytes = 40_000
+
 const (
 	maxHeader = 16 << 10 // some versions repeat the whole command in it
 	maxStatus = 200      // of what a script prints about a command, besides its output

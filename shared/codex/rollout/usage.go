@@ -6,23 +6,25 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Tokens counts as Codex does: Input includes Cached, and Output includes Reasoning.
+// Tokens counts as Codex does: Input includes Cached and CacheWrite, and Output includes Reasoning.
 type Tokens struct {
 	Input     int64 `json:"input"`
 	Cached    int64 `json:"cached"`
 	Output    int64 `json:"output"`
 	Reasoning int64 `json:"reasoning"`
 	Total     int64 `json:"total"`
+
+	CacheWrite int64 `json:"cacheWrite,omitzero"`
 }
 
 // Plus returns the sum.
 func (t Tokens) Plus(u Tokens) Tokens {
-	return Tokens{t.Input + u.Input, t.Cached + u.Cached, t.Output + u.Output, t.Reasoning + u.Reasoning, t.Total + u.Total}
+	return Tokens{t.Input + u.Input, t.Cached + u.Cached, t.Output + u.Output, t.Reasoning + u.Reasoning, t.Total + u.Total, t.CacheWrite + u.CacheWrite}
 }
 
 // Minus returns the difference.
 func (t Tokens) Minus(u Tokens) Tokens {
-	return t.Plus(Tokens{-u.Input, -u.Cached, -u.Output, -u.Reasoning, -u.Total})
+	return t.Plus(Tokens{-u.Input, -u.Cached, -u.Output, -u.Reasoning, -u.Total, -u.CacheWrite})
 }
 
 // Usage is Codex's count after a response. It repeats counts freely, and a
@@ -63,6 +65,8 @@ func tokensOf(usage gjson.Result) (tokens Tokens) {
 			tokens.Input = value.Int()
 		case "cached_input_tokens":
 			tokens.Cached = value.Int()
+		case "cache_write_input_tokens":
+			tokens.CacheWrite = value.Int()
 		case "output_tokens":
 			tokens.Output = value.Int()
 		case "reasoning_output_tokens":
