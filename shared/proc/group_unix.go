@@ -5,6 +5,7 @@ package proc
 import (
 	"errors"
 	"os"
+	"runtime"
 	"syscall"
 )
 
@@ -22,8 +23,13 @@ func KillGroup(leader *os.Process) error {
 // SignalGroup sends sig to every process in the group that leader was started
 // in with NewGroup. It returns os.ErrProcessDone if none is left.
 func SignalGroup(leader *os.Process, sig syscall.Signal) error {
-	err := syscall.Kill(-leader.Pid, sig)
-	if errors.Is(err, syscall.ESRCH) {
+	return signalOutcome(runtime.GOOS, syscall.Kill(-leader.Pid, sig))
+}
+
+// signalOutcome translates the system's answer to signalling a group. When only
+// zombies are left in the group, macOS answers EPERM where Linux succeeds.
+func signalOutcome(system string, err error) error {
+	if errors.Is(err, syscall.ESRCH) || (system == "darwin" && errors.Is(err, syscall.EPERM)) {
 		return os.ErrProcessDone
 	}
 	return err
