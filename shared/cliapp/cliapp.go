@@ -3,10 +3,10 @@
 package cliapp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -27,18 +27,36 @@ func Run(app *cli.App, args []string) int {
 		app.Action = HelpOrUnknown
 	}
 	prepare(app.Commands)
+	useTypedNames(app)
 
 	err := app.Run(args)
 	if err == nil {
 		return 0
 	}
 	if err.Error() != "" {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", app.Name, err)
+		name, _ := proc.TypedAs(subcommandOf(app, args)...)
+		fmt.Fprintf(os.Stderr, "%s: %v\n", cmp.Or(name, app.Name), err)
 	}
 	if coder, ok := errors.AsType[cli.ExitCoder](err); ok {
 		return coder.ExitCode()
 	}
 	return 1
+}
+
+// useTypedNames makes the help say "omx goal add" to one who did not type the binary's name.
+func useTypedNames(app *cli.App) {
+	app.HelpName, _ = proc.TypedAs()
+	for _, command := range app.Commands {
+		command.HelpName, _ = proc.TypedAs(command.Name)
+	}
+}
+
+// subcommandOf returns the first argument, if that names a command.
+func subcommandOf(app *cli.App, args []string) []string {
+	if len(args) < 2 || app.Command(args[1]) == nil {
+		return nil
+	}
+	return args[1:2]
 }
 
 // Usagef returns an error for a mistake in the command line.
@@ -49,7 +67,7 @@ func Usagef(format string, args ...any) error {
 // HelpOrUnknown is the action of a command that only groups others. "help NAME" is "NAME --help".
 func HelpOrUnknown(c *cli.Context) error {
 	if c.Args().Present() && c.Args().First() != "help" {
-		return Usagef("unknown command %q; see %s", c.Args().First(), helpCommand(c))
+		return unknownCommand(c)
 	}
 	if topic := c.Command.Command(c.Args().Get(1)); topic != nil {
 		inner := cli.NewContext(c.App, nil, c)
@@ -60,6 +78,14 @@ func HelpOrUnknown(c *cli.Context) error {
 		return cli.ShowAppHelp(c)
 	}
 	return cli.ShowSubcommandHelp(c)
+}
+
+func unknownCommand(c *cli.Context) error {
+	typed := c.Args().First()
+	if name := nearest(c.Command.VisibleCommands(), typed); name != "" {
+		return Usagef("unknown command %q; did you mean %q? See %s", typed, name, helpCommand(c))
+	}
+	return Usagef("unknown command %q; see %s", typed, helpCommand(c))
 }
 
 func prepare(commands []*cli.Command) {
@@ -78,7 +104,7 @@ func onUsageError(c *cli.Context, err error, _ bool) error {
 }
 
 func helpCommand(c *cli.Context) string {
-	return strings.Join(append([]string{proc.Invocation()}, commandPath(c)...), " ") + " --help"
+	return proc.Invocation(commandPath(c)...) + " --help"
 }
 
 // commandPath returns the subcommand names that lead to c.

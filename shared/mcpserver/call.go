@@ -37,7 +37,7 @@ func (c *Call) Spell(toolName string) string {
 	}
 	for _, tool := range c.server.Tools {
 		if tool.Name == toolName {
-			return proc.Invocation() + " " + tool.Command
+			return proc.Invocation(tool.Command)
 		}
 	}
 	return toolName

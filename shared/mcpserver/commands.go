@@ -13,7 +13,6 @@ import (
 
 	"omx/shared/cliapp"
 	"omx/shared/codex"
-	"omx/shared/proc"
 	"omx/shared/safefile"
 )
 
@@ -97,7 +96,7 @@ func (s *Server) runCommand(c *cli.Context, t *Tool) error {
 		err = printResult(result, call.Plain, atTerminal)
 	}
 	if err != nil {
-		printError(err, atTerminal)
+		printError(c.Command.HelpName, err, atTerminal)
 		return cli.Exit("", 1)
 	}
 	if verdict, ok := result.(Verdict); ok && verdict.Failed() {
@@ -125,12 +124,12 @@ func printResult(result any, plain, atTerminal bool) error {
 	return err
 }
 
-func printError(err error, atTerminal bool) {
+func printError(command string, err error, atTerminal bool) {
 	if !atTerminal {
 		fmt.Fprintf(os.Stderr, "%s\n", encodeError(err))
 		return
 	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", proc.Invocation(), err)
+	fmt.Fprintf(os.Stderr, "%s: %v\n", command, err)
 	if hint := hintOf(err); hint != "" {
 		fmt.Fprintln(os.Stderr, hint)
 	}

@@ -7,23 +7,37 @@ import (
 	"strings"
 )
 
-// InvokedAsVar is set by omx when it hands over to a product. Its value is
-// "BINARY=WORDS": the product's binary name, and the words that reach it from a
-// shell, as in "omx-sparkshell=omx sparkshell". The name keeps another product
-// that inherits the variable from taking the words for its own.
+// InvokedAsVar is set by omx when it starts a product. Each line is "OWN=WORDS": the start of one
+// of the product's command lines, and the words that the user types for it, as in
+// "omx-runtime goal=omx goal". The binary's name keeps another product that inherits the
+// variable from taking the words for its own.
 const InvokedAsVar = "OMX_INVOKED_AS"
 
-// Invocation returns the shell words that start this program, for use in a
-// suggested command that has to run as printed.
-func Invocation() string {
-	self, err := os.Executable()
-	if err != nil {
-		return Quote(os.Args[0])
+// Invocation returns the shell words that start this program with the given subcommand words,
+// for use in a suggested command that has to run as printed.
+func Invocation(words ...string) string {
+	if typed, ok := TypedAs(words...); ok {
+		return typed
 	}
-	if words, ok := strings.CutPrefix(os.Getenv(InvokedAsVar), programName(self)+"="); ok {
-		return words
+	program := Quote(os.Args[0])
+	if self, err := os.Executable(); err == nil {
+		program = Spell(self)
 	}
-	return Spell(self)
+	return strings.Join(append([]string{program}, words...), " ")
+}
+
+// TypedAs is [Invocation] if omx started this program and has words for the subcommand.
+func TypedAs(words ...string) (typed string, ok bool) {
+	self, _ := os.Executable()
+	wanted := strings.Join(append([]string{programName(self)}, words...), " ") + " "
+	longest := 0
+	for line := range strings.SplitSeq(os.Getenv(InvokedAsVar), "\n") {
+		own, spelling, _ := strings.Cut(line, "=")
+		if rest, matches := strings.CutPrefix(wanted, own+" "); matches && len(own) > longest {
+			typed, longest = strings.TrimSpace(spelling+" "+rest), len(own)
+		}
+	}
+	return typed, longest > 0
 }
 
 // Spell returns the shortest shell word for the program at path: its name if

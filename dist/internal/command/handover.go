@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -75,7 +74,7 @@ func handOver(ctx context.Context, p product.Product, args []string) error {
 	if err := binary.Prepare(ctx); err != nil {
 		return err
 	}
-	if err := os.Setenv(proc.InvokedAsVar, invokedAs(p, binary.Path)); err != nil {
+	if err := os.Setenv(proc.InvokedAsVar, locate.InvokedAs(p, binary.Path)); err != nil {
 		return err
 	}
 	if p.Name != sparkshell {
@@ -97,18 +96,4 @@ func revealSparkshell(productPath string) error {
 		return os.Setenv(p.Override, path)
 	}
 	return nil
-}
-
-// invokedAs tells the product how to spell the commands that it suggests. When no
-// lasting omx command stands for its bare binary, it is left to use its own path.
-func invokedAs(p product.Product, path string) string {
-	if locate.UnderGoRun() {
-		return ""
-	}
-	for _, command := range p.Commands {
-		if len(command.Args) == 0 {
-			return strings.TrimSuffix(filepath.Base(path), ".exe") + "=" + proc.Invocation() + " " + command.Name
-		}
-	}
-	return ""
 }

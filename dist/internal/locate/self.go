@@ -57,3 +57,18 @@ func Invocation() string {
 	}
 	return proc.Invocation()
 }
+
+// InvokedAs returns the value of [proc.InvokedAsVar] that tells the product's binary at path how to
+// spell the commands that it suggests. With no omx that lasts, it is left to use its own path.
+func InvokedAs(p product.Product, path string) string {
+	if UnderGoRun() {
+		return ""
+	}
+	binary, omx := strings.TrimSuffix(filepath.Base(path), ".exe"), proc.Invocation()
+	var spellings []string
+	for _, command := range p.Commands {
+		own := strings.Join(append([]string{binary}, command.Args...), " ")
+		spellings = append(spellings, own+"="+omx+" "+command.Name)
+	}
+	return strings.Join(spellings, "\n")
+}
