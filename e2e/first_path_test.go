@@ -52,7 +52,7 @@ func TestCodexGetsADigestAndKeepsState(t *testing.T) {
 		writeFailingGoProject(t, env)
 		codextest.Run(t, env, mode)
 
-		testenv.Want(t, model.Requests()[0].Body, "omx-sparkshell -- COMMAND")
+		testenv.Want(t, model.Requests()[0].Body, "- sparkshell: ")
 		outputs := model.Outputs()
 		if len(outputs) != 4 {
 			t.Fatalf("got %d tool results, want 4: %q", len(outputs), outputs)

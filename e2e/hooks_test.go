@@ -104,13 +104,11 @@ func TestTheUsersHooksStayTrusted(t *testing.T) {
 
 	env.Run("omx", "setup", "--only", "sparkshell,state")
 	wantTrust("pre-model-request untrusted, before trusted, pre-tool-use untrusted, session-start untrusted")
-	testenv.Want(t, env.Run("omx", "doctor"), "is untrusted")
+	testenv.Want(t, env.Run("omx", "status"), "as untrusted")
 
 	env.Write(path, strings.Replace(env.Read(path), `}]}],`, `}]},{"hooks":[{"type":"command","command":"true after"}]}],`, 1))
 	trustHooks(t, env)
-	if report := env.Run("omx", "doctor"); strings.Count(report, "is trusted") != 3 {
-		t.Errorf("Codex trusts every hook, but doctor says:\n%s", report)
-	}
+	testenv.Want(t, env.Run("omx", "doctor", "--verbose"), ") live", "!untrusted")
 	env.Run("omx", "uninstall")
 	wantTrust("before trusted, after trusted")
 }

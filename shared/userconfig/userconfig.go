@@ -55,9 +55,6 @@ func Load(table string, settings any) error {
 	return nil
 }
 
-// Check reports what would stop every product from reading the file.
-func Check() error { return Load("", nil) }
-
 func decode(file io.Reader, table string, settings any) error {
 	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxFile+1))
 	if err != nil {

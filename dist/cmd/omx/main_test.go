@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"omx/dist/internal/hook"
+	"omx/dist/internal/hooksfile"
 	"omx/shared/testenv"
 )
 
@@ -35,7 +38,23 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", bin+":/usr/bin:/bin")
 			return nil
 		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"trust": trust},
 	})
+}
+
+// trust records what a person's "trust all" in Codex would. The end-to-end tests compare these hashes with Codex's own.
+func trust(ts *testscript.TestScript, _ bool, _ []string) {
+	home := filepath.Join(ts.Getenv("HOME"), ".codex")
+	hooksPath, configPath := filepath.Join(home, "hooks.json"), filepath.Join(home, "config.toml")
+	file, err := hooksfile.Parse(ts.ReadFile(hooksPath))
+	ts.Check(err)
+	config := ts.ReadFile(configPath)
+	for _, h := range hook.All() {
+		if entry, found := file.Find(h); found {
+			config += fmt.Sprintf("\n[hooks.state.%q]\ntrusted_hash = %q\n", entry.Key(hooksPath), entry.Hash())
+		}
+	}
+	ts.Check(os.WriteFile(configPath, []byte(config), 0o600))
 }
 
 func withCodex(t *testing.T) *testenv.Env {
@@ -102,7 +121,7 @@ func TestCodexReadsTheInstructionsThatSetupChooses(t *testing.T) {
 			before := env.Run("codex", "debug", "prompt-input")
 			env.Run("omx", "setup", "--scope", c.scope, "--only", "sparkshell")
 			after := env.Run("codex", "debug", "prompt-input")
-			if !strings.Contains(after, "omx-sparkshell -- COMMAND") {
+			if !strings.Contains(after, "- sparkshell: ") {
 				t.Error("the model is not told about sparkshell")
 			}
 			if strings.Contains(after, "my rule") != strings.Contains(before, "my rule") {
@@ -118,7 +137,7 @@ func TestDoctorAndCodexAgreeOnTrust(t *testing.T) {
 	repository := env.Project
 	env.Run("git", "worktree", "add", "../linked")
 	env.Project = filepath.Join(env.Home, "linked")
-	env.Run("omx", "setup", "--scope", "project")
+	env.Run("omx", "setup", "--scope", "project", "--no-hooks")
 
 	for level, want := range map[string]bool{"untrusted": false, "trusted": true} {
 		env.Write(filepath.Join(env.CodexHome, "config.toml"), "[projects.'"+repository+"']\ntrust_level = '"+level+"'\n")

@@ -27,6 +27,7 @@ type Config struct {
 	projects map[string]struct {
 		TrustLevel string `toml:"trust_level"`
 	}
+	providers     map[string]provider
 	fallbackNames []string
 	docLimit      int
 	hooks         struct {
@@ -82,6 +83,7 @@ func Parse(text string) (*Config, error) {
 		serversKey:                       &c.servers,
 		"hooks":                          &c.hooks,
 		"features":                       &c.features,
+		"model_providers":                &c.providers,
 		"projects":                       &c.projects,
 		"project_doc_fallback_filenames": &c.fallbackNames,
 		"project_doc_max_bytes":          &c.docLimit,

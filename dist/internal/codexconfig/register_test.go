@@ -11,8 +11,8 @@ import (
 	"github.com/BurntSushi/toml"
 	"pgregory.net/rapid"
 
-	"omx/dist/internal/product"
 	"omx/dist/internal/lines"
+	"omx/dist/internal/product"
 	"omx/shared/textfile"
 )
 

@@ -21,7 +21,10 @@ func App() *cli.App {
 		editCommand("setup", "register the installed products with Codex", setup.Install,
 			&cli.BoolFlag{Name: "no-hooks", Usage: "add no hooks, and remove those that setup added before"}),
 		editCommand("uninstall", "undo setup; binaries and .omx data stay", setup.Uninstall),
-		{Name: "doctor", Usage: "check the installation, and say how to fix each problem", Action: runDoctor},
+		{
+			Name: "doctor", Usage: "check the installation, and say how to fix each problem", Action: runDoctor,
+			Flags: []cli.Flag{&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "also list the checks that passed"}},
+		},
 		{Name: "mcp-serve", Usage: "serve a product's MCP tools on stdio", ArgsUsage: "PRODUCT", Action: serve},
 		hookCommand(),
 		whichCommand(),
@@ -30,7 +33,7 @@ func App() *cli.App {
 	return &cli.App{
 		Name:     "omx",
 		Usage:    "make Codex CLI cheaper to run and harder to fool",
-		Commands: slices.Concat(productCommands(), commands, completion.Commands()),
+		Commands: slices.Concat([]*cli.Command{statusCommand()}, productCommands(), commands, completion.Commands()),
 	}
 }
 
@@ -73,7 +76,9 @@ func runDoctor(c *cli.Context) error {
 	if c.Args().Present() {
 		return cliapp.Usagef("doctor takes no arguments")
 	}
-	if !doctor.Run(c.Context, c.App.Writer, product.All()) {
+	report := doctor.Run(c.Context)
+	report.Print(c.App.Writer, c.Bool("verbose"))
+	if report.HasProblems() {
 		return cli.Exit("", 1)
 	}
 	return nil

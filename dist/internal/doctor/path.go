@@ -15,7 +15,7 @@ import (
 func (c *checkup) checkPath() {
 	self, err := os.Executable()
 	if err != nil {
-		c.line("note", "omx", "PATH was not checked: "+err.Error())
+		c.note("omx", "PATH was not checked: "+err.Error())
 		return
 	}
 	fix := "put " + filepath.Dir(self) + " first on PATH"
@@ -25,14 +25,14 @@ func (c *checkup) checkPath() {
 	first, err := exec.LookPath("omx")
 	switch {
 	case err != nil:
-		c.line("note", "omx", "not on PATH; to type it by name, "+fix)
+		c.note("omx", "not on PATH; to type it by name, "+fix)
 	case proc.Spell(self) == "omx":
-		c.line("ok", "omx", first+" is first on PATH")
+		c.pass("omx", first+" is first on PATH")
 	case isScript(first):
 		c.problem("omx", "the first omx on PATH is "+first+", a script such as upstream oh-my-codex installs",
 			fix+", or remove upstream: npm uninstall -g oh-my-codex")
 	default:
-		c.line("note", "omx", "another copy is first on PATH: "+first)
+		c.note("omx", "another copy is first on PATH: "+first)
 	}
 }
 

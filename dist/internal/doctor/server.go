@@ -33,7 +33,7 @@ func (c *checkup) checkServer(ctx context.Context, p product.Product) *scope.Sco
 	for _, l := range c.layers {
 		switch {
 		case !l.Config.Has(name):
-		case l.loaded:
+		case l.Loaded:
 			configs, owner = append(configs, l.Config), l.Scope
 		default:
 			ignored = l.Scope
@@ -50,7 +50,7 @@ func (c *checkup) checkServer(ctx context.Context, p product.Product) *scope.Sco
 	case err != nil:
 		c.problem(name, err.Error(), "correct the entry in "+owner.ConfigFile.Path)
 	case server.Disabled():
-		c.line("note", name, "not started: it has enabled = false")
+		c.note(name, "not started: it has enabled = false")
 	case server.URL != "":
 		c.problem(name, "the name is taken by a remote server", "rename that entry in "+owner.ConfigFile.Path)
 	default:
@@ -74,11 +74,11 @@ func (c *checkup) startServer(ctx context.Context, p product.Product, server cod
 		c.problem(name, fmt.Sprintf("%s does not start: %v", server.CommandLine(), err), fix)
 		return
 	}
-	c.line("ok", name, server.CommandLine()+" serves "+strings.Join(tools, ", "))
+	c.pass(name, server.CommandLine()+" serves "+strings.Join(tools, ", "))
 
 	if server.IsUpstream() {
 		c.problem(name, "that is upstream oh-my-codex's server, not "+p.Binary, fix)
-	} else if missing := server.MissingVars(p); len(missing) > 0 {
+	} else if missing := server.MissingVars(c.layers.User().Config.WithProviderVars(p)); len(missing) > 0 {
 		c.problem(name, "Codex does not pass it "+strings.Join(missing, ", "), fix)
 	}
 }

@@ -1,13 +1,11 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -83,35 +81,19 @@ func isStored(e event, tag string) bool {
 }
 
 func briefOf(ctx context.Context, p product.Product, e event) (string, error) {
-	path, err := locate.Built(p)
+	printed, err := locate.Ask(ctx, p, locate.Question{Args: []string{"brief"}, Dir: e.Dir, SessionID: e.SessionID})
 	if errors.Is(err, locate.ErrNotInstalled) {
 		return "", nil
 	}
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%s: %w", p.Name, err)
 	}
-	cmd := proc.GroupCommand(ctx, path, "brief")
-	cmd.Dir = e.Dir
-	cmd.Env = append(cmd.Environ(), "CODEX_SESSION_ID="+e.SessionID)
-	printed, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %s", p.Name, strings.ToValidUTF8(causeOf(ctx, err), "\uFFFD"))
+	text, _ := redact.Text(printed)
+	if len(text) <= maxBrief {
+		return text, nil
 	}
-	text, _ := redact.Text(strings.TrimSpace(strings.ToValidUTF8(string(printed), "\uFFFD")))
-	if len(text) > maxBrief {
-		text = page.Clip(text, maxBrief) + "\n[cut; for all of it, run: " + proc.Quote(path) + " brief]"
-	}
-	return text, nil
-}
-
-func causeOf(ctx context.Context, err error) string {
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		if ctx.Err() != nil {
-			return fmt.Sprintf("no answer within %v", briefDeadline)
-		}
-		return cmp.Or(strings.TrimSpace(string(exit.Stderr)), err.Error())
-	}
-	return err.Error()
+	path, err := locate.Built(p)
+	return page.Clip(text, maxBrief) + "\n[cut; for all of it, run: " + proc.Quote(path) + " brief]", err
 }
 
 func hasData(dir string) bool {

@@ -11,6 +11,7 @@ func explore() Product {
 			Name:           "omx_explore",
 			Args:           []string{"--mcp"},
 			StartupTimeout: 5,
+			StartsCodex:    true,
 			EnvVars: modelVars(
 				"OMX_EXPLORE_SERVER_DISABLE_AUTO_START", "OMX_EXPLORE_ACTIVE", "OMX_EXPLORE_BACKEND", "OMX_EXPLORE_ROOT",
 				"OMX_EXPLORE_CODEX_BIN", "OMX_EXPLORE_CODEX_TIMEOUT_MS", "OMX_SPARKSHELL_BIN",
@@ -18,6 +19,6 @@ func explore() Product {
 			),
 		},
 		Programs: []Program{{Name: "rg", Purpose: "for a model's searches, which otherwise use grep", Install: "install ripgrep", Optional: true}},
-		Guidance: "`omx_explore` answers repository questions.",
+		Guidance: "unsure where an issue's code is: `mcp__omx_explore__explore({prompt:'<the whole issue>'})`.",
 	}
 }

@@ -16,6 +16,6 @@ func memory() Product {
 			StartupTimeout: 5,
 			EnvVars:        serverVars("OMX_MEMORY_SERVER_DISABLE_AUTO_START"),
 		},
-		Guidance: "save lasting facts in `omx_memory`; search it first.",
+		Guidance: "told a lasting rule: `mcp__omx_memory__project_memory_add_directive({directive:'Use pnpm'})`.",
 	}
 }

@@ -19,9 +19,14 @@ type Product struct {
 	Programs []Program // the outside programs that it runs
 	Briefs   bool      // its "brief" command prints its part of the session briefing, or nothing
 
-	// Guidance is its line in AGENTS.md, where "{command}" stands for its binary.
-	// Codex sends the line with every request, so keep it short.
-	Guidance string
+	// StatusRow labels the lines that its "glance" command prints in "omx status". It is empty if there is no such command.
+	StatusRow string
+
+	// Guidance is its line in AGENTS.md: when to act, and an example call. "{command}" stands
+	// for its binary. Codex sends the line with every request, so keep it short.
+	Guidance             string
+	GuidanceWithoutHooks string // takes its place, if set, when no hook does the work
+	Skill                string // the name of the skill that comes with it, if any
 }
 
 // Command is a subcommand of omx that a product's binary carries out.
@@ -37,6 +42,7 @@ type Server struct {
 	Args           []string
 	StartupTimeout int      // seconds
 	EnvVars        []string // Codex withholds nearly every variable that is not listed
+	StartsCodex    bool     // so it also needs the variables of the user's model providers
 }
 
 // Program is an outside program that a product runs.
@@ -100,15 +106,20 @@ func Select(names []string) ([]Product, error) {
 
 const commandSlot = "{command}"
 
-// Advice returns the product's guidance, given the shell word that starts its binary.
-func (p Product) Advice(command string) string {
-	return strings.ReplaceAll(p.Guidance, commandSlot, command)
+// Fill puts the shell word that starts a product's binary into its guidance or skill.
+func Fill(text, command string) string {
+	return strings.ReplaceAll(text, commandSlot, command)
 }
 
-// CommandIn returns the shell word that [Product.Advice] put into advice, if it put one.
+// CommandIn returns the shell word that [Fill] put into the product's guidance, if it put one.
 func (p Product) CommandIn(advice string) (string, bool) {
-	before, after, hasSlot := strings.Cut(p.Guidance, commandSlot)
-	rest, hasPrefix := strings.CutPrefix(advice, before)
-	command, hasSuffix := strings.CutSuffix(rest, after)
-	return command, hasSlot && hasPrefix && hasSuffix
+	for _, guidance := range []string{p.Guidance, p.GuidanceWithoutHooks} {
+		before, after, hasSlot := strings.Cut(guidance, commandSlot)
+		rest, hasPrefix := strings.CutPrefix(advice, before)
+		command, hasSuffix := strings.CutSuffix(rest, after)
+		if hasSlot && hasPrefix && hasSuffix {
+			return command, true
+		}
+	}
+	return "", false
 }

@@ -14,6 +14,7 @@ func runtime() Product {
 		Programs: []Program{
 			{Name: "git", Purpose: "to bind a goal's completion to the files of a checkout", Install: "https://git-scm.com/downloads"},
 		},
-		Guidance: "`{command} goal add --title T --check CMD`; `goal complete ID` runs the checks.",
+		Skill:    "turn-a-request-into-checked-goals",
+		Guidance: "before long work that a command can check: `{command} goal add --title T --check 'make test'`; end with `goal complete ID`.",
 	}
 }

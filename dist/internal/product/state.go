@@ -13,6 +13,7 @@ func state() Product {
 			StartupTimeout: 5,
 			EnvVars:        serverVars("OMX_STATE_SERVER_DISABLE_AUTO_START", "TMUX_PANE"),
 		},
-		Guidance: "keep a long workflow's phase in `omx_state`.",
+		StatusRow: "Modes",
+		Guidance:  "asked for ralph, ultrawork or autopilot: `mcp__omx_state__state_write({mode:'ralph',active:true})`; false when done.",
 	}
 }

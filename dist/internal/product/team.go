@@ -11,6 +11,7 @@ func team() Product {
 		Server: &Server{
 			Name:           "omx_team_run",
 			StartupTimeout: 5,
+			StartsCodex:    true,
 			// Workers inherit the server's variables, so it needs those by which agents log in.
 			EnvVars: modelVars("OMX_TEAM_SERVER_DISABLE_AUTO_START", "OMX_TEAM_WORKER",
 				"TMUX", "TMUX_TMPDIR", "XDG_STATE_HOME", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"),
@@ -18,6 +19,7 @@ func team() Product {
 		Programs: []Program{
 			{Name: "tmux", Purpose: "to run a team's workers", Install: "install tmux 3.2 or later with your package manager", Optional: true},
 		},
-		Guidance: "`omx_team_run` runs tasks in parallel.",
+		Skill:    "run-a-team-of-parallel-workers",
+		Guidance: "asked for parallel workers: use the skill.",
 	}
 }

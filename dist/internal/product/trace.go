@@ -12,6 +12,7 @@ func trace() Product {
 			StartupTimeout: 5,
 			EnvVars:        serverVars("OMX_TRACE_SERVER_DISABLE_AUTO_START", "CODEX_HOME"),
 		},
-		Guidance: "`omx_trace` searches past sessions and counts tokens.",
+		Skill:    "explain-what-a-session-cost",
+		Guidance: "asked about an earlier session: `mcp__omx_trace__trace_search({query:'migration'})`.",
 	}
 }

@@ -78,6 +78,11 @@ func (s *Scope) ReadHooks() (File, error) {
 	return read(filepath.Join(filepath.Dir(s.ConfigFile.Path), "hooks.json"))
 }
 
+// ReadSkill reads the SKILL.md of the named skill.
+func (s *Scope) ReadSkill(name string) (File, error) {
+	return read(filepath.Join(filepath.Dir(s.ConfigFile.Path), "skills", name, "SKILL.md"))
+}
+
 // CutsOff reports whether Codex stops reading the instructions before offset.
 func (s *Scope) CutsOff(offset int) bool {
 	return s.docLimit > 0 && offset > s.docLimit

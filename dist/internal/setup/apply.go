@@ -10,7 +10,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"omx/dist/internal/scope"
+	"omx/shared/project"
 	"omx/shared/safefile"
 )
 
@@ -99,10 +99,15 @@ func (p *plan) write(e *edit) error {
 	record.Created = false
 	err = dir.Remove(name)
 	dir.Close()
-	if p.target.Kind == scope.Project && filepath.Base(folder) == ".codex" {
-		_ = os.Remove(folder) // succeeds only if nothing else is in it
-	}
+	p.removeEmptyFolders(filepath.Clean(folder))
 	return err
+}
+
+// removeEmptyFolders removes dir and the folders around it, up to the scope's root, while they are empty.
+func (p *plan) removeEmptyFolders(dir string) {
+	for dir != p.target.Root && project.Contains(p.target.Root, dir) && os.Remove(dir) == nil {
+		dir = filepath.Dir(dir)
+	}
 }
 
 func (p *plan) print(out io.Writer, dryRun bool) {

@@ -102,7 +102,8 @@ func (p *plan) editHooks(file scope.File, hooks []hook.Hook, change func(*edit, 
 func (p *plan) idleHooks(leaving []product.Product) []hook.Hook {
 	advice, err := guidance.Parse(p.target.Instructions[0].Text)
 	staying := slices.DeleteFunc(product.All(), func(item product.Product) bool {
-		setUp := err == nil && advice.Has(item.Name) || item.Server != nil && p.target.Config.Has(item.Server.Name)
+		isAdvised := err == nil && advice.Has(item.Name)
+		setUp := isAdvised || (item.Server != nil && p.target.Config.Has(item.Server.Name))
 		return !setUp || slices.ContainsFunc(leaving, func(other product.Product) bool { return other.Name == item.Name })
 	})
 	return slices.DeleteFunc(hooksFor(leaving), func(h hook.Hook) bool { return h.ServesAny(staying) })

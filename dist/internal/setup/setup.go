@@ -9,11 +9,8 @@ import (
 	"strings"
 
 	"omx/dist/internal/codexconfig"
-	"omx/dist/internal/guidance"
 	"omx/dist/internal/locate"
 	"omx/dist/internal/product"
-	"omx/dist/internal/scope"
-	"omx/shared/proc"
 )
 
 // Options say what to set up or undo.
@@ -53,7 +50,7 @@ func Install(ctx context.Context, out io.Writer, options Options) error {
 		if err := p.registerServers(found); err != nil {
 			return err
 		}
-		if err := p.addGuidance(found); err != nil {
+		if err := p.addGuidance(found, options.NoHooks); err != nil {
 			return err
 		}
 		if options.NoHooks {
@@ -97,7 +94,7 @@ func (p *plan) registerServers(found installed) error {
 	ignored := false
 	err := p.editServers(found.products, func(e *edit, item product.Product, record *codexconfig.Registration) error {
 		ignored = p.target != p.user && !p.user.Trusts(p.target)
-		return p.register(e, item, found.paths[item.Name], record)
+		return p.register(e, p.user.Config.WithProviderVars(item), found.paths[item.Name], record)
 	})
 	if ignored {
 		p.notes = append(p.notes, "Codex ignores a project's config.toml until you trust the project: start codex in "+
@@ -126,36 +123,6 @@ func (p *plan) register(e *edit, item product.Product, path string, record *code
 	}
 	if old.Disabled() {
 		p.notes = append(p.notes, name+" stays off until you remove its \"enabled = false\".")
-	}
-	return nil
-}
-
-func (p *plan) addGuidance(found installed) error {
-	e := p.edit(p.target.Instructions[0], 0o644)
-	doc, err := guidance.Parse(e.Text)
-	if err != nil {
-		return fmt.Errorf("%s: %w", e.Path, err)
-	}
-	for _, item := range found.products {
-		if item.Name == routingProduct && wantsRouting() {
-			e.setLine(doc, routingLine, routingAdvice)
-		} else if item.Name == routingProduct {
-			e.deleteLine(doc, routingLine)
-		}
-		if item.Guidance == "" {
-			continue
-		}
-		// Codex's login shell may reset PATH, so only a full path is sure to run.
-		// A project's file is shared with other machines, where only a name can.
-		command := proc.Quote(found.paths[item.Name])
-		if p.target.Kind == scope.Project {
-			command = proc.Spell(found.paths[item.Name])
-		}
-		e.setLine(doc, item.Name, item.Advice(command))
-	}
-	e.after = doc.String()
-	if p.target.CutsOff(doc.End()) {
-		p.notes = append(p.notes, "Codex stops reading "+e.Path+" before these lines: "+guidance.CutOffFix+".")
 	}
 	return nil
 }

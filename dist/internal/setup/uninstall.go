@@ -21,6 +21,9 @@ func Uninstall(ctx context.Context, out io.Writer, options Options) error {
 		if err := p.removeHooks(p.idleHooks(options.Products)); err != nil {
 			return err
 		}
+		if err := p.removeSkills(options.Products); err != nil {
+			return err
+		}
 		return p.removeGuidance(options.Products)
 	})
 	if err == nil && !options.DryRun && len(p.changes()) > 0 {

@@ -13,6 +13,7 @@ type Session struct {
 	ID          string   `json:"session_id"`
 	ActiveModes []string `json:"active_modes"`
 	UpdatedAt   string   `json:"updated_at"`
+	Entries     []Entry  `json:"-"` // of the active modes
 }
 
 // OtherSessions returns the other sessions in which a mode is active, most
@@ -44,9 +45,11 @@ func (s *Store) OtherSessions(only string) ([]Session, error) {
 func (s *Store) describe(id string, modes []string) Session {
 	session := Session{ID: id}
 	for _, mode := range modes {
-		if entry := s.load(id, mode); !entry.Active() || isBookkeeping(entry) {
+		entry := s.load(id, mode)
+		if !entry.Active() || isBookkeeping(entry) {
 			continue
 		}
+		session.Entries = append(session.Entries, entry)
 		session.ActiveModes = append(session.ActiveModes, mode)
 		if info, err := s.data.Root().Stat(fileOf(id, mode)); err == nil {
 			session.UpdatedAt = max(session.UpdatedAt, eventlog.FormatTime(info.ModTime()))

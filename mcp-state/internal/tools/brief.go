@@ -19,7 +19,7 @@ func briefTool(cache *modes.Cache) mcpserver.Tool {
 		var lines []string
 		for _, entry := range entries {
 			if entry.Active() {
-				lines = append(lines, briefLine(entry))
+				lines = append(lines, "Active mode "+describe(entry)+"\n")
 			} else if entry.Err != nil {
 				lines = append(lines, fmt.Sprintf("Mode %s cannot be read; state_read says why.\n", entry.Mode))
 			}
@@ -31,8 +31,8 @@ func briefTool(cache *modes.Cache) mcpserver.Tool {
 	})
 }
 
-func briefLine(entry modes.Entry) string {
-	line := "Active mode " + entry.Mode
+func describe(entry modes.Entry) string {
+	line := entry.Mode
 	if phase := entry.State.Text("current_phase"); phase != "" {
 		line += ", phase " + page.Line(phase, 40)
 	}
@@ -45,5 +45,5 @@ func briefLine(entry modes.Entry) string {
 	if task := entry.State.Text("task_description"); task != "" {
 		line += ": " + page.Line(task, 120)
 	}
-	return line + "\n"
+	return line
 }

@@ -12,7 +12,8 @@ import (
 func Server() *mcpserver.Server {
 	cache := new(modes.Cache)
 	tools := []mcpserver.Tool{
-		readTool(cache), writeTool(cache), clearTool(cache), listActiveTool(cache), statusTool(cache), historyTool(cache), briefTool(cache),
+		readTool(cache), writeTool(cache), clearTool(cache), listActiveTool(cache), statusTool(cache), historyTool(cache),
+		briefTool(cache), glanceTool(cache),
 	}
 	return &mcpserver.Server{
 		Name:         "omx-state",
