@@ -78,6 +78,9 @@ func (s *Selection) Sources() Sources {
 	return sources
 }
 
+// LacksSession reports whether a session was named that has no log in scope.
+func (s *Selection) LacksSession() bool { return s.Session != "" && !s.OwnSession && len(s.Logs) == 0 }
+
 // NoSuchSession is the error for a session of which nothing was found.
 func (s *Selection) NoSuchSession() error {
 	return fault.New(fault.NotFound, "this project has no session %s; a search, or the list of sessions, gives their ids", s.sources.Session)

@@ -1,4 +1,3 @@
-// Package report shows a trace to people: as tables for a terminal, and as a web page.
 package report
 
 import (
@@ -9,29 +8,26 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"omx/mcp-trace/internal/activity"
 	"omx/mcp-trace/internal/history"
+	"omx/mcp-trace/internal/price"
 	"omx/mcp-trace/internal/trace"
 	"omx/shared/codex/rollout"
 	"omx/shared/page"
 )
 
-// table is text in columns, for either kind of output.
-type table struct {
-	Head []string
-	Rows [][]string
-}
-
-func (t *table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
+const (
+	apiPriceNote = "Costs are API prices of " + price.Date + ". A ChatGPT plan is not billed this way."
+	nothingFound = "No Codex requests were found. For those of other projects, add --all-projects."
+)
 
 // PrintSummary writes a summary as tables.
 func PrintSummary(w io.Writer, s *trace.Summary) error {
 	headline := fmt.Sprintf("%s turns, %s tokens, %s tool calls (%s failed)",
 		number(s.Turns.Total), number(s.Tokens.Total), number(s.Tools.Calls.Calls), number(s.Tools.Failures))
-	return write(w, headline, s.Sources, summaryTables(s)...)
+	return write(w, section{[]string{headline}, summaryTables(s)}, notes(notesOn(s.Sources)))
 }
 
 // PrintTimeline writes a timeline as a table.
@@ -40,7 +36,8 @@ func PrintTimeline(w io.Writer, timeline *trace.Timeline) error {
 	for _, entry := range timeline.Entries {
 		entries.add(clock(entry.Key.Millis), kindOf(entry), resultOf(entry), textOf(entry))
 	}
-	return write(w, shownOf(timeline.EntryCount, timeline.TotalAvailable, "entries", timeline.Cursor), timeline.Sources, entries)
+	headline := shownOf(timeline.EntryCount, timeline.TotalAvailable, "entries", timeline.Cursor)
+	return write(w, section{[]string{headline}, []table{entries}}, notes(notesOn(timeline.Sources)))
 }
 
 // PrintMatches writes search hits as a table.
@@ -50,7 +47,8 @@ func PrintMatches(w io.Writer, matches *trace.Matches) error {
 		day, _, _ := strings.Cut(hit.Timestamp, "T")
 		hits.add(day, hit.Session, hit.Kind, hit.Snippet)
 	}
-	return write(w, shownOf(len(matches.Hits), matches.Total, "hits", matches.Cursor), matches.Sources, hits)
+	headline := shownOf(len(matches.Hits), matches.Total, "hits", matches.Cursor)
+	return write(w, section{[]string{headline}, []table{hits}}, notes(notesOn(matches.Sources)))
 }
 
 func shownOf(shown, total int, what, cursor string) string {
@@ -61,50 +59,25 @@ func shownOf(shown, total int, what, cursor string) string {
 	return text
 }
 
-// write passes every cell through page.Line, which keeps a log's escape codes
-// from reaching the terminal.
-func write(w io.Writer, headline string, sources history.Sources, tables ...table) error {
-	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(out, headline)
-	for _, t := range tables {
-		if len(t.Rows) == 0 {
-			continue
-		}
-		fmt.Fprintln(out)
-		for _, row := range append([][]string{t.Head}, t.Rows...) {
-			cells := make([]string, len(row))
-			for i, cell := range row {
-				cells[i] = page.Line(cell, 110)
-			}
-			fmt.Fprintln(out, strings.Join(cells, "\t"))
-		}
-	}
-	fmt.Fprintln(out)
-	for _, note := range notesOn(sources) {
-		fmt.Fprintln(out, page.Line(note, 500))
-	}
-	return out.Flush()
-}
-
 func notesOn(sources history.Sources) []string {
-	notes := []string{fmt.Sprintf("Scope: %s. Codex logs read: %s.", strings.TrimSpace(sources.Scope+" "+sources.Session), number(sources.Rollouts))}
+	lines := []string{fmt.Sprintf("Scope: %s. Codex logs read: %s.", strings.TrimSpace(sources.Scope+" "+sources.Session), number(sources.Rollouts))}
 	if sources.DamagedLines > 0 {
-		notes = append(notes, "Damaged lines passed over: "+number(sources.DamagedLines)+".")
+		lines = append(lines, "Damaged lines passed over: "+number(sources.DamagedLines)+".")
 	}
-	return append(notes, sources.Problems...)
+	return append(lines, sources.Problems...)
 }
 
 func summaryTables(s *trace.Summary) []table {
-	tools := table{Head: []string{"Tool", "Calls", "Failed"}}
+	tools := table{Head: []string{"Tool", "Calls", "Failed"}, Numbers: "-##"}
 	for _, name := range s.Tools.Ranked() {
 		tools.add(name, number(s.Tools.ByName[name].Calls), number(s.Tools.ByName[name].Failures))
 	}
-	modes := table{Head: []string{"Mode", "Starts", "Ends", "Time"}}
+	modes := table{Head: []string{"Mode", "Starts", "Ends", "Time"}, Numbers: "-###"}
 	for _, name := range slices.Sorted(maps.Keys(s.Modes)) {
 		mode := s.Modes[name]
 		modes.add(name, number(mode.Starts), number(mode.Ends), activity.Span(mode.DurationMs))
 	}
-	commands := table{Head: []string{"Costliest command", "Runs", "Output tokens"}}
+	commands := table{Head: []string{"Costliest command", "Runs", "Output tokens"}, Numbers: "-##"}
 	for _, cost := range s.Commands {
 		commands.add(page.Line(cost.Command, 70), number(cost.Runs), number(cost.OutputTokens))
 	}
@@ -112,7 +85,7 @@ func summaryTables(s *trace.Summary) []table {
 }
 
 func tokenTable(by string, tokens map[string]rollout.Tokens) table {
-	t := table{Head: []string{by, "Input", "Cached", "Output", "Reasoning"}}
+	t := table{Head: []string{by, "Input", "Cached", "Output", "Reasoning"}, Numbers: "-####"}
 	for _, name := range slices.Sorted(maps.Keys(tokens)) {
 		used := tokens[name]
 		t.add(name, number(used.Input), number(used.Cached), number(used.Output), number(used.Reasoning))
@@ -148,11 +121,3 @@ func textOf(e activity.Entry) string {
 }
 
 func clock(millis int64) string { return time.UnixMilli(millis).UTC().Format(time.DateTime) }
-
-func number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"omx/mcp-trace/internal/activity"
 	"omx/mcp-trace/internal/history"
+	"omx/shared/eventlog"
 	"omx/shared/fault"
 	"omx/shared/mcpserver"
 	"omx/shared/project"
@@ -23,9 +23,28 @@ type Where struct {
 
 // resolve turns the parameters into a scope. Without any, that is the calling
 // session if preferSession and there is one, and otherwise the project.
-func (w Where) resolve(call *mcpserver.Call, preferSession bool) (scope history.Scope, err error) {
+func (w Where) resolve(call *mcpserver.Call, preferSession bool) (history.Scope, error) {
+	return w.resolveIn(time.UTC, call, preferSession)
+}
+
+// Period holds the parameters of the commands about money, whose days are local ones.
+type Period struct {
+	Since       string `json:"since" desc:"today, week, month, a date or time, or an age such as 7d"`
+	Until       string `json:"until" desc:"The same; what happened at or after it is left out"`
+	SessionID   string `json:"session_id" desc:"One session, with its subagents and workers"`
+	AllProjects bool   `json:"all_projects" desc:"Every project's sessions"`
+}
+
+func (p Period) resolve(call *mcpserver.Call) (history.Scope, error) {
+	scope, err := Where{SessionID: p.SessionID, Since: p.Since, Until: p.Until}.resolveIn(time.Local, call, false)
+	scope.AllProjects = p.AllProjects
+	return scope, err
+}
+
+func (w Where) resolveIn(zone *time.Location, call *mcpserver.Call, preferSession bool) (scope history.Scope, err error) {
 	scope.Progress = call.Progress
-	if scope.Project, err = call.Project(); err != nil {
+	scope.Project, err = call.Project()
+	if err != nil {
 		return scope, err
 	}
 	own, err := project.Find(cmp.Or(call.Caller.Dir, "."))
@@ -53,19 +72,28 @@ func (w Where) resolve(call *mcpserver.Call, preferSession bool) (scope history.
 		}
 		scope.OwnSession = scope.Session == call.Caller.SessionID
 	}
-	if scope.Since, err = parseMoment("since", w.Since); err != nil {
+	scope.Since, err = parseMoment("since", w.Since, zone)
+	if err != nil {
 		return scope, err
 	}
-	scope.Until, err = parseMoment("until", w.Until)
+	scope.Until, err = parseMoment("until", w.Until, zone)
 	return scope, err
 }
 
-func parseMoment(name, text string) (time.Time, error) {
-	if text = strings.TrimSpace(text); text == "" {
+func parseMoment(name, text string, zone *time.Location) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	switch strings.ToLower(text) {
+	case "":
 		return time.Time{}, nil
+	case "today":
+		return history.DayOf(time.Now()), nil
+	case "week":
+		return history.WeekOf(time.Now()), nil
+	case "month":
+		return history.MonthOf(time.Now()), nil
 	}
-	if millis, ok := activity.Millis(text); ok {
-		return time.UnixMilli(millis), nil
+	if at, ok := eventlog.ParseTime(text, zone); ok {
+		return at, nil
 	}
 	if number, ok := strings.CutSuffix(text, "d"); ok {
 		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
@@ -75,7 +103,7 @@ func parseMoment(name, text string) (time.Time, error) {
 	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
 		return time.Now().Add(-age), nil
 	}
-	return time.Time{}, fault.New(fault.InvalidInput, "%s must be an ISO 8601 date or time, or an age such as 30m, 2h or 7d, not %.40q", name, text)
+	return time.Time{}, fault.New(fault.InvalidInput, "%s must be today, week, month, an ISO 8601 date or time, or an age such as 30m, 2h or 7d, not %.40q", name, text)
 }
 
 // count checks a parameter that says how many to return.

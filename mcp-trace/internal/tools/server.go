@@ -10,6 +10,6 @@ func Server() *mcpserver.Server {
 		Binary:       "omx-mcp-trace",
 		Instructions: "Session history and token use.",
 		DisableVar:   "OMX_TRACE_SERVER_DISABLE_AUTO_START",
-		Tools:        []mcpserver.Tool{timelineTool(), summaryTool(), searchTool(), reportTool()},
+		Tools:        []mcpserver.Tool{whyTool(), savingsTool(), timelineTool(), summaryTool(), searchTool(), reportTool()},
 	}
 }

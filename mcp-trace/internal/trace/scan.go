@@ -78,7 +78,7 @@ func (s *scan) run(ctx context.Context, into collector) (history.Sources, error)
 	if err != nil {
 		return history.Sources{}, err
 	}
-	found := s.Session == "" || s.OwnSession || len(s.Logs) > 0
+	found := !s.LacksSession()
 	if s.data != nil {
 		found = s.readOmx(sink, into.turnLine) || found
 	}
