@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"omx/shared/codex"
 	"omx/shared/proc"
 	"omx/shared/spend"
 )
@@ -77,22 +78,7 @@ func readTurn(events io.Reader, maxCalls int, used *spend.Call) (string, error) 
 	lines := bufio.NewScanner(events)
 	lines.Buffer(nil, maxResponse)
 	for lines.Scan() {
-		var event struct {
-			Type    string `json:"type"`
-			Message string `json:"message"`
-			Item    struct {
-				Type string `json:"type"`
-				Text string `json:"text"`
-			} `json:"item"`
-			Error struct {
-				Message string `json:"message"`
-			} `json:"error"`
-			Usage struct {
-				Input  int64 `json:"input_tokens"`
-				Cached int64 `json:"cached_input_tokens"`
-				Output int64 `json:"output_tokens"`
-			} `json:"usage"`
-		}
+		var event codex.ExecEvent
 		if json.Unmarshal(lines.Bytes(), &event) != nil {
 			continue // a launcher's own words, or an event of a later Codex
 		}
