@@ -21,7 +21,7 @@ func Main(args []string) int {
 	app := &cli.App{
 		Name:     "omx-runtime",
 		Usage:    "record commands as events when they are legal, and keep goals whose completion is checked",
-		Commands: append(runtimeCommands(), goalCommand(), briefCommand()),
+		Commands: append(runtimeCommands(), goalCommand(), briefCommand(), glanceCommand(), turnCommand()),
 	}
 	return cliapp.Run(app, cliapp.FlagsFirst(app, args))
 }
@@ -68,8 +68,12 @@ func inert(text string) string {
 
 func warnOf(loss *store.Loss) {
 	if loss != nil {
-		fmt.Fprintf(os.Stderr, "omx-runtime: warning: %s\n", loss)
+		warn("%s", loss)
 	}
+}
+
+func warn(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "omx-runtime: warning: "+format+"\n", args...)
 }
 
 // notesOf words what a verification found that is no error.

@@ -22,11 +22,12 @@ const (
 type goalView struct {
 	goal.Goal
 	goal.Claim
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func viewOf(g goal.Goal, tree func() (string, error)) (goalView, error) {
 	claim, err := goal.ClaimOf(g, tree)
-	return goalView{g, claim}, err
+	return goalView{g, claim, g.Warnings()}, err
 }
 
 func printGoal(c *cli.Context, view goalView) error {
@@ -59,7 +60,9 @@ func (v goalView) text(full bool) string {
 		standing += ", " + string(v.Standing)
 	}
 	fmt.Fprintf(&out, "%s [%s] %s\n", inert(v.ID), standing, shown(v.Title))
-	line(string(v.Standing), v.Why)
+	if v.Why != "" {
+		fmt.Fprintf(&out, "  %s: %s\n", v.Standing, inert(v.Why))
+	}
 	line("reason", v.Reason)
 	for _, blocker := range v.Blockers {
 		line("blocker", blocker)
@@ -68,6 +71,12 @@ func (v goalView) text(full bool) string {
 		line("objective", v.Objective)
 		for _, command := range v.Checks {
 			line("check", command)
+		}
+		for _, pattern := range v.Protect {
+			line("protected", pattern)
+		}
+		if v.Sealed {
+			line("sealed", "no agent can amend it")
 		}
 		if len(v.Checks) == 0 {
 			line("checks", "none, so it can be closed only with a proof gap")
@@ -86,15 +95,22 @@ func (v goalView) text(full bool) string {
 		line("verdict", string(v.Verdict))
 		line("evidence", v.Evidence)
 	}
+	for _, warning := range v.Warnings {
+		fmt.Fprintf(&out, "  warning: %s\n", inert(warning))
+	}
 	if full && v.LastRun != nil {
 		line("last run on tree", v.LastRun.Tree)
 		for _, result := range v.LastRun.Results {
 			line("  "+result.Ending(), result.Command)
 		}
+		for _, change := range v.LastRun.Changes {
+			line("  changed", change.String())
+		}
 	} else if v.Open() && !v.Regressed() && v.RanItsChecks() {
 		for _, result := range v.LastRun.Failures() {
 			line("failed last time ("+result.Ending()+")", result.Command)
 		}
+		line("failed last time", v.ProtectedChanges())
 	}
 	return out.String()
 }

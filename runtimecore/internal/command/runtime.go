@@ -218,7 +218,7 @@ func verificationOf[S any](tx *store.Tx[S], report store.Report, err error) veri
 
 func (v verification) printNotes() {
 	for _, note := range v.Notes {
-		fmt.Println("note:", note)
+		fmt.Println("note:", inert(note))
 	}
 }
 

@@ -5,18 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"omx/shared/codex"
 	"omx/shared/project"
 	"omx/shared/rules"
 )
 
-// allowed refuses commands that Codex, if it is the caller, would not run for the
-// agent unasked. Its rules cannot see what we run, so we apply them: those of the
+// allowed refuses commands that Codex would not run for an agent
+// unasked. Its rules cannot see what we run, so we apply them: those of the
 // session's folder, and of dir, where the commands will run.
 func allowed(ctx context.Context, dir string, commands []string) error {
-	if !codex.IsCaller() {
-		return nil
-	}
 	here, err := project.RealPath(".")
 	if err != nil {
 		return err

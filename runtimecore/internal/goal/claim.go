@@ -1,7 +1,6 @@
 package goal
 
 import (
-	"fmt"
 	"strings"
 )
 
@@ -13,6 +12,7 @@ const (
 	Holds      Standing = "holds"      // its checks passed on exactly this tree
 	Stale      Standing = "stale"      // they passed on another tree
 	Unverified Standing = "unverified" // no passing run of its checks is behind it
+	Weakened   Standing = "weakened"   // checks were replaced or removed after a failure
 	Broken     Standing = "broken"     // the ledger was edited
 )
 
@@ -29,8 +29,9 @@ func ClaimOf(g Goal, tree func() (string, error)) (Claim, error) {
 	case g.Status != Complete:
 		return Claim{}, nil
 	case g.Regressed():
-		failure := g.LastRun.Failures()[0]
-		return Claim{Unverified, fmt.Sprintf("a re-run failed (%s): %s", failure.Ending(), failure.Command)}, nil
+		return Claim{Unverified, "a re-run failed " + g.LastRun.Why()}, nil
+	case g.Weakening() != "":
+		return Claim{Weakened, g.Weakening()}, nil
 	case len(g.Checks) == 0 && g.ProofGap != "":
 		return Claim{Unverified, "no checks; proof gap: " + g.ProofGap}, nil
 	case len(g.Checks) == 0 && g.Imported && len(g.Amendments) == 0:

@@ -4,17 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"omx/runtimecore/engine"
 	"omx/runtimecore/store"
 	"omx/shared/fault"
-)
-
-const (
-	maxTitle = 500 // bytes
-	maxText  = 16 << 10
-	maxItems = 100 // checks of a goal, or blockers of a review
 )
 
 // Goals returns all goals, in the order of their numbers.
@@ -41,22 +34,44 @@ func (s *State) Find(id string) (Goal, error) {
 	return Goal{}, fault.New(fault.NotFound, "there is no goal %.80q; `%s` lists them", id, Suggest("status"))
 }
 
+// actor is who gives a command.
+type actor struct {
+	session string // empty for a person
+	seals   bool   // it is a person, and can write the seal
+}
+
+// unknownSession stands for whoever changes a sealed goal without Codex's variables
+// and without being able to write the seal, as a command in the sandbox can.
+const unknownSession = "unknown"
+
+// sessionFor returns the session to record for a change to what a goal asks for.
+func (a actor) sessionFor(goal Goal) string {
+	if goal.Sealed && !a.seals {
+		return cmp.Or(a.session, unknownSession)
+	}
+	return a.session
+}
+
 // Command is a request to change one goal. Its events depend on nothing but the state.
 type Command interface {
-	decide(s *State) ([]store.Event, error)
+	decide(s *State, by actor) ([]store.Event, error)
 }
 
 // Add makes a pending goal.
 type Add struct {
 	Title, Objective string
-	Checks           []string
+	Checks, Protect  []string
+
+	baseline string
 }
 
 // Amend changes a goal's wording or checks. Nil leaves a part as it is.
 type Amend struct {
 	ID, Reason       string
 	Title, Objective *string
-	Checks           *[]string
+	Checks, Protect  *[]string
+
+	baseline string // set if the goal gets another
 }
 
 // Move takes a goal to InProgress, Blocked, Failed or Abandoned. Starting needs
@@ -83,17 +98,22 @@ type rerun struct {
 	run Run
 }
 
-func (c Add) decide(s *State) ([]store.Event, error) {
+func (c Add) decide(s *State, by actor) ([]store.Event, error) {
 	added, err := c.event(newID(s.plan.Get().Highest+1, c.Title))
+	added.Sealed, added.Session = by.seals, by.session
 	return []store.Event{added}, err
 }
 
 func (c Add) event(id string) (GoalAdded, error) {
-	err := cmp.Or(required("--title", c.Title, maxTitle), optional("--objective", c.Objective, maxText), each("--check", c.Checks))
-	return GoalAdded{id, strings.TrimSpace(c.Title), c.Objective, c.Checks, hashChecks(c.Checks)}, err
+	err := cmp.Or(required("--title", c.Title, maxTitle), optional("--objective", c.Objective, maxText),
+		each("--check", c.Checks), each("--protect", c.Protect))
+	return GoalAdded{
+		ID: id, Title: strings.TrimSpace(c.Title), Objective: c.Objective,
+		Checks: c.Checks, ChecksHash: hashChecks(c.Checks), Protect: c.Protect, Baseline: c.baseline,
+	}, err
 }
 
-func (c Amend) decide(s *State) ([]store.Event, error) {
+func (c Amend) decide(s *State, by actor) ([]store.Event, error) {
 	goal, err := s.Find(c.ID)
 	if err = cmp.Or(err, required("--reason", c.Reason, maxText)); err != nil {
 		return nil, err
@@ -101,31 +121,54 @@ func (c Amend) decide(s *State) ([]store.Event, error) {
 	if goal.Status == Abandoned {
 		return nil, engine.Refuse("%s is abandoned; add a new goal", goal.ID)
 	}
-	wanted := Add{*cmp.Or(c.Title, &goal.Title), *cmp.Or(c.Objective, &goal.Objective), *cmp.Or(c.Checks, &goal.Checks)}
-	amended, err := wanted.event(goal.ID)
-	if err == nil && amended.Title == goal.Title && amended.Objective == goal.Objective && amended.ChecksHash == goal.ChecksHash {
-		err = fault.New(fault.InvalidInput, "nothing would change; give another --check, --title or --objective, or --no-checks")
+	amended, err := c.appliedTo(goal).event(goal.ID)
+	if err != nil {
+		return nil, err
 	}
-	return []store.Event{GoalAmended{amended, c.Reason}}, err
+	sameWords := amended.Title == goal.Title && amended.Objective == goal.Objective
+	if sameWords && amended.ChecksHash == goal.ChecksHash && slices.Equal(amended.Protect, goal.Protect) {
+		return nil, fault.New(fault.InvalidInput, "nothing would change; give another --check, --protect, --title or --objective, or --no-checks")
+	}
+	amended.Sealed, amended.Session = goal.Sealed, by.sessionFor(goal)
+	if goal.Sealed && !by.seals {
+		return []store.Event{AmendmentRefused{amended, c.Reason}}, nil
+	}
+	return []store.Event{GoalAmended{amended, c.Reason}}, nil
 }
 
-func (c Move) decide(s *State) ([]store.Event, error) {
+func (c Amend) appliedTo(goal Goal) Add {
+	return Add{
+		Title: *cmp.Or(c.Title, &goal.Title), Objective: *cmp.Or(c.Objective, &goal.Objective),
+		Checks: *cmp.Or(c.Checks, &goal.Checks), Protect: *cmp.Or(c.Protect, &goal.Protect),
+		baseline: cmp.Or(c.baseline, goal.Baseline),
+	}
+}
+
+func (c Move) decide(s *State, by actor) ([]store.Event, error) {
 	goal, err := c.subject(s)
 	if err = cmp.Or(err, optional("--reason", c.Reason, maxText)); err != nil {
 		return nil, err
 	}
+	// A person has the last word on a sealed goal, and a claim without proof can be withdrawn.
+	overrules := goal.AbandonedByAgent() && by.seals && (c.To == InProgress || c.To == Abandoned)
+	withdraws := goal.Status == Complete && c.To == Abandoned && !goal.hasProof()
+	moved := GoalStarted{goal.ID, c.Reason, by.session}
 	switch {
+	case overrules || withdraws:
 	case !goal.Open():
 		return nil, engine.Refuse("%s is %s, and cannot become %s; add a new goal", goal.ID, goal.Status, c.To)
+	case c.To == InProgress && by.session != "" && !goal.InvolvementOf(by.session).Started:
+		// A session takes up a goal that someone else has started.
 	case goal.Status == c.To && c.To != Blocked:
 		return nil, engine.Refuse("%s is already %s", goal.ID, goal.Status)
-	case c.To == InProgress:
-		return []store.Event{GoalStarted{goal.ID, c.Reason}}, nil
+	}
+	if c.To == InProgress {
+		return []store.Event{moved}, nil
 	}
 	events := map[Status]store.Event{
-		Blocked:   GoalBlocked{goal.ID, c.Reason},
-		Failed:    GoalFailed{goal.ID, c.Reason},
-		Abandoned: GoalAbandoned{goal.ID, c.Reason},
+		Blocked:   GoalBlocked(moved),
+		Failed:    GoalFailed(moved),
+		Abandoned: GoalAbandoned{goal.ID, c.Reason, by.sessionFor(goal)},
 	}
 	return []store.Event{events[c.To]}, required("--reason", c.Reason, maxText)
 }
@@ -177,67 +220,38 @@ func (c Finish) objections() []string {
 }
 
 // A refused completion gives events too: all but the last.
-func (c Finish) decide(s *State) ([]store.Event, error) {
+func (c Finish) decide(s *State, by actor) ([]store.Event, error) {
 	goal, err := c.subject(s)
 	if err != nil {
 		return nil, err
 	}
 	var events []store.Event
 	passed := true
-	if len(goal.Checks) > 0 || c.run != nil {
+	if goal.IsCheckable() || c.run != nil {
 		if c.run == nil || c.run.ChecksHash != goal.ChecksHash {
 			return nil, amendedMeanwhile(goal)
 		}
-		events = append(events, ChecksRan{goal.ID, *c.run})
-		passed = len(c.run.Failures()) == 0
+		events = append(events, ChecksRan{goal.ID, *c.run, by.session})
+		passed = c.run.Passed()
 	}
 	objections := c.objections()
 	if c.Verdict != "" || len(objections) > 0 {
-		events = append(events, GoalReviewed{goal.ID, c.Verdict, objections})
+		events = append(events, GoalReviewed{goal.ID, c.Verdict, objections, by.session})
 	}
 	if passed && len(objections) == 0 {
-		events = append(events, GoalCompleted{goal.ID, c.Evidence, c.ProofGap})
+		events = append(events, GoalCompleted{goal.ID, c.Evidence, c.ProofGap, by.session})
 	}
 	return events, nil
 }
 
-func (c rerun) decide(s *State) ([]store.Event, error) {
+func (c rerun) decide(s *State, by actor) ([]store.Event, error) {
 	goal, err := s.Find(c.id)
 	if err == nil && c.run.ChecksHash != goal.ChecksHash {
 		err = amendedMeanwhile(goal)
 	}
-	return []store.Event{ChecksRan{goal.ID, c.run}}, err
+	return []store.Event{ChecksRan{goal.ID, c.run, by.session}}, err
 }
 
 func amendedMeanwhile(goal Goal) error {
 	return engine.Refuse("%s was amended while its checks ran; try again", goal.ID)
-}
-
-func required(what, text string, limit int) error {
-	if strings.TrimSpace(text) == "" {
-		return fault.New(fault.InvalidInput, "%s is missing or empty", what)
-	}
-	return optional(what, text, limit)
-}
-
-func optional(what, text string, limit int) error {
-	if len(text) > limit {
-		return fault.New(fault.TooLarge, "%s has %d bytes, and the limit is %d", what, len(text), limit)
-	}
-	if !utf8.ValidString(text) {
-		return fault.New(fault.InvalidInput, "%s is not valid UTF-8", what)
-	}
-	return nil
-}
-
-func each(what string, texts []string) error {
-	if len(texts) > maxItems {
-		return fault.New(fault.TooLarge, "%s is given %d times, and the limit is %d", what, len(texts), maxItems)
-	}
-	for _, text := range texts {
-		if err := required(what, text, maxText); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"omx/runtimecore/internal/baseline"
 	"omx/shared/check"
 	"omx/shared/jsondoc"
 )
@@ -39,14 +40,23 @@ type Goal struct {
 	Attempt    int         `json:"attempt"`
 	Checks     []string    `json:"checks"`
 	ChecksHash string      `json:"checks_hash"`
+	Protect    []string    `json:"protect,omitempty"` // patterns of files that must not change
+	Baseline   string      `json:"baseline,omitzero"` // the id of the tests as they were at first
+	Sealed     bool        `json:"sealed,omitzero"`   // a person added it, and no agent may amend it
 	Amendments []Amendment `json:"amendments,omitempty"`
-	Verdict    Verdict     `json:"verdict,omitzero"`
-	Evidence   string      `json:"evidence,omitzero"`
-	ProofGap   string      `json:"proof_gap,omitzero"`
-	Imported   bool        `json:"imported,omitzero"`
-	LastRun    *Run        `json:"last_run,omitzero"`
-	CreatedAt  time.Time   `json:"created_at"`
-	UpdatedAt  time.Time   `json:"updated_at"`
+	// Refused are the amendments that agents asked for and did not get.
+	Refused   []Amendment   `json:"refused_amendments,omitempty"`
+	HasFailed bool          `json:"has_failed,omitzero"` // in any run or attempt
+	Sessions  []Involvement `json:"sessions,omitempty"`
+	// AbandonedBy is the Codex session that gave the goal up. It is empty for a person.
+	AbandonedBy string    `json:"abandoned_by,omitzero"`
+	Verdict     Verdict   `json:"verdict,omitzero"`
+	Evidence    string    `json:"evidence,omitzero"`
+	ProofGap    string    `json:"proof_gap,omitzero"`
+	Imported    bool      `json:"imported,omitzero"`
+	LastRun     *Run      `json:"last_run,omitzero"`
+	CreatedAt   time.Time `json:"created_at"`
+	UpdatedAt   time.Time `json:"updated_at"`
 }
 
 // Amendment is a change to what a goal asks for.
@@ -55,6 +65,26 @@ type Amendment struct {
 	Reason    string    `json:"reason"`
 	OldChecks []string  `json:"old_checks"`
 	NewChecks []string  `json:"new_checks"`
+	// Unprotected are the patterns that it took out of Protect.
+	Unprotected  []string `json:"unprotected,omitempty"`
+	AfterFailure bool     `json:"after_failure,omitzero"`
+}
+
+// Involvement is what one Codex session has done with a goal.
+type Involvement struct {
+	Session string    `json:"session"`
+	Started bool      `json:"started,omitzero"` // it began an attempt, or tried to complete the goal
+	At      time.Time `json:"at"`               // of its latest command on the goal
+}
+
+// InvolvementOf is zero for a session that has never named the goal.
+func (g Goal) InvolvementOf(session string) Involvement {
+	for _, involvement := range g.Sessions {
+		if involvement.Session == session {
+			return involvement
+		}
+	}
+	return Involvement{}
 }
 
 // Run is one run of all of a goal's checks.
@@ -64,6 +94,24 @@ type Run struct {
 	// TreeChanged names the first few files that changed while the checks ran.
 	TreeChanged []string       `json:"tree_changed,omitempty"`
 	Results     []check.Result `json:"results"`
+	// Changes are the first few tests and check scripts that differ from the goal's
+	// baseline, and MoreChanges counts the rest.
+	Changes     []baseline.Change `json:"changes,omitempty"`
+	MoreChanges int               `json:"more_changes,omitzero"`
+}
+
+// Passed reports whether every check passed, and no protected file had changed.
+func (r *Run) Passed() bool { return r.Why() == "" }
+
+// Why names the first reason for which the run failed, or is "".
+func (r *Run) Why() string {
+	if failures := r.Failures(); len(failures) > 0 {
+		return fmt.Sprintf("(%s): %s", failures[0].Ending(), failures[0].Command)
+	}
+	if len(r.Changes) > 0 && r.Changes[0].Protected {
+		return "(a protected file changed): " + r.Changes[0].Path
+	}
+	return ""
 }
 
 // Failures returns the results of the checks that did not pass.
@@ -99,11 +147,20 @@ func (g Goal) Open() bool { return g.Status != Abandoned && (g.Status != Complet
 
 // Regressed reports whether the goal is complete, and its checks have failed since.
 func (g Goal) Regressed() bool {
-	return g.Status == Complete && g.RanItsChecks() && len(g.LastRun.Failures()) > 0
+	return g.Status == Complete && g.FailedLastRun()
 }
+
+// FailedLastRun reports whether the latest run of the goal's present checks failed.
+func (g Goal) FailedLastRun() bool { return g.RanItsChecks() && !g.LastRun.Passed() }
 
 // RanItsChecks reports whether LastRun is a run of the checks that the goal has now.
 func (g Goal) RanItsChecks() bool { return g.LastRun != nil && g.LastRun.ChecksHash == g.ChecksHash }
+
+// hasProof reports whether a run of the goal's checks, never weakened, is behind it.
+func (g Goal) hasProof() bool { return len(g.Checks) > 0 && g.RanItsChecks() && g.Weakening() == "" }
+
+// IsCheckable reports whether a run could fail.
+func (g Goal) IsCheckable() bool { return len(g.Checks)+len(g.Protect) > 0 }
 
 // hashChecks returns the SHA-256 of the checks as a compact JSON array.
 func hashChecks(checks []string) string {

@@ -51,7 +51,7 @@ func TestCompletionNeedsProofAndEveryOpenGoalCanBeStopped(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		tx := store.Scratch(machine(), time.Now())
 		do := func(command Command) Goal {
-			if events, err := command.decide(tx.State); err == nil {
+			if events, err := command.decide(tx.State, actor{}); err == nil {
 				if err := tx.Emit(events...); err != nil {
 					r.Fatal(err)
 				}

@@ -26,13 +26,13 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, plan []byte) {
 		ledger := In(project.Project{Root: t.TempDir()})
-		path := filepath.Join(ledger.Base, upstreamPlan)
+		path := filepath.Join(ledger.log.Base, upstreamPlan)
 		testenv.Must(t, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, plan, 0o600))
 		shown, _, err := ledger.Read()
 		if fault.CodeOf(err) == fault.InvalidInput {
 			return
 		}
-		testenv.Must(t, err, ledger.Update(t.Context(), func(*transaction) error { return nil }), os.Remove(path))
+		testenv.Must(t, err, ledger.log.Update(t.Context(), func(*transaction) error { return nil }), os.Remove(path))
 		recorded, _, err := ledger.Read()
 		var file struct {
 			Goals []upstreamGoal `json:"goals"`

@@ -28,6 +28,7 @@ type Journal[S any] struct {
 	Machine store.Machine[S]
 	Options store.Options // Name includes the subfolder
 	// Import emits what upstream's files in base hold, unless tx has it already.
+	// It may be nil.
 	Import func(base *safefile.Dir, tx *store.Tx[S]) error
 }
 
@@ -46,8 +47,10 @@ func (j Journal[S]) read(stored func(*safefile.Dir, *store.Store[S]) error, empt
 
 func (j Journal[S]) afterImport(base *safefile.Dir, work func(*store.Tx[S]) error) func(*store.Tx[S]) error {
 	return func(tx *store.Tx[S]) error {
-		if err := j.Import(base, tx); err != nil {
-			return err
+		if j.Import != nil {
+			if err := j.Import(base, tx); err != nil {
+				return err
+			}
 		}
 		return work(tx)
 	}
@@ -88,11 +91,16 @@ func (j Journal[S]) Compact(ctx context.Context) error {
 }
 
 func (j Journal[S]) write(work func(*safefile.Dir, *store.Store[S]) error) error {
+	return j.InFolder(func(base *safefile.Dir) error { return work(base, store.Open(base, j.Machine, j.Options)) })
+}
+
+// InFolder makes Base and the store's folder in it, and lets work write files of its own there.
+func (j Journal[S]) InFolder(work func(base *safefile.Dir) error) error {
 	base, err := safefile.Create(j.Base)
 	if err == nil {
 		defer base.Close()
 		if err = base.MkdirPrivate(path.Dir(j.Options.Name)); err == nil {
-			err = work(base, store.Open(base, j.Machine, j.Options))
+			err = work(base)
 		}
 	}
 	if safefile.IsUnwritable(err) && codex.IsCaller() {
@@ -145,7 +153,7 @@ func (j Journal[S]) Verify() (tx *store.Tx[S], report store.Report, err error) {
 		if tx, report, err = s.Verify(); err != nil {
 			return err
 		}
-		return j.Import(base, tx)
+		return j.afterImport(base, func(*store.Tx[S]) error { return nil })(tx)
 	}, func(empty *store.Tx[S]) error {
 		tx = empty
 		return nil
