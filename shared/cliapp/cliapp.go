@@ -46,8 +46,11 @@ func Run(app *cli.App, args []string) int {
 // useTypedNames makes the help say "omx goal add" to one who did not type the binary's name.
 func useTypedNames(app *cli.App) {
 	app.HelpName, _ = proc.TypedAs()
+	app.Setup() // which would put the application's name before each command's
 	for _, command := range app.Commands {
-		command.HelpName, _ = proc.TypedAs(command.Name)
+		if typed, ok := proc.TypedAs(command.Name); ok {
+			command.HelpName = typed
+		}
 	}
 }
 
