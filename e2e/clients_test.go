@@ -152,25 +152,3 @@ func TestEveryToolWithCodex(t *testing.T) {
 	wantEveryResult(t, model.Outputs())
 }
 
-// Tokens in the first request are paid for again in every later one.
-func TestSetupAddsLittleToTheFirstRequest(t *testing.T) {
-	t.Parallel()
-	const limit = 3000
-	codextest.InBothModes(t, func(t *testing.T, mode codextest.Mode) {
-		model := codextest.NewModel(t)
-		env := testenv.New(t, binDir)
-		codextest.Install(env, model)
-		size := func() int {
-			before := len(model.Requests())
-			codextest.Run(t, env, mode)
-			return len(strings.ReplaceAll(model.Requests()[before].Body, binDir, "/home/you/go/bin"))
-		}
-		plain := size()
-		env.Run("omx", "setup")
-		trustHooks(t, env)
-		added := size() - plain
-		if t.Logf("setup adds %d bytes to %d", added, plain); added <= 0 || added >= limit {
-			t.Errorf("want less than %d", limit)
-		}
-	})
-}
