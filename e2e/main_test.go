@@ -18,7 +18,8 @@ var binDir string
 const builtVar = "OMX_TEST_BIN"
 
 func TestMain(m *testing.M) {
-	if binDir = os.Getenv(builtVar); binDir != "" {
+	binDir = os.Getenv(builtVar)
+	if binDir != "" {
 		m.Run()
 		return
 	}

@@ -78,7 +78,8 @@ func (s *soak) repeat(client int, j job) {
 				if server == nil {
 					server = mcptest.Start(s.t, s.Command(j.command[0], j.command[1:]...))
 				}
-				if answer, killed, err = s.tool(server, j.tool, fill(j.input)); killed {
+				answer, killed, err = s.tool(server, j.tool, fill(j.input))
+				if killed {
 					server.Close()
 					server = nil
 				}

@@ -113,7 +113,8 @@ func runInOwnMounts(t *testing.T) {
 	if cmd.Process == nil && os.Getenv("CI") != "true" {
 		t.Skipf("user namespaces are not available: %v", err)
 	}
-	if t.Logf("\n%s", output); err != nil {
+	t.Logf("\n%s", output)
+	if err != nil {
 		t.Fatal(err)
 	}
 }

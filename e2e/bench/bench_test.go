@@ -214,7 +214,7 @@ const failed time.Duration = -1
 
 func (r *rig) median(op operation, isPeer bool, run func() error) time.Duration {
 	var times []time.Duration
-	for began := time.Now(); len(times) < 2 || len(times) <= maxRuns && time.Since(began) < runBudget; {
+	for began := time.Now(); len(times) < 2 || (len(times) <= maxRuns && time.Since(began) < runBudget); {
 		r.runs++
 		r.untimed(op.before)
 		start := time.Now()
@@ -224,7 +224,8 @@ func (r *rig) median(op operation, isPeer bool, run func() error) time.Duration 
 			}
 			return failed
 		}
-		if times = append(times, time.Since(start)); isPeer && times[0] > 5*time.Second {
+		times = append(times, time.Since(start))
+		if isPeer && times[0] > 5*time.Second {
 			return times[0]
 		}
 		r.untimed(op.after)

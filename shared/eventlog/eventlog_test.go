@@ -266,7 +266,7 @@ func TestParseTime(t *testing.T) {
 		"2027-13-02":               "",
 		"01/02/2027":               "",
 	} {
-		if at, ok := ParseTime(text, seoul); ok != (want != "") || ok && FormatTime(at) != want {
+		if at, ok := ParseTime(text, seoul); ok != (want != "") || (ok && FormatTime(at) != want) {
 			t.Errorf("%s: got %s, %t; want %q", text, FormatTime(at), ok, want)
 		}
 	}

@@ -36,7 +36,8 @@ func (tx *Tx) Purge(match func(Record) bool) (Purged, error) {
 	var purged Purged
 	err = tx.Dir.ReplaceWith(tx.name, 0o600, func(w io.Writer) error {
 		out := bufio.NewWriter(w)
-		if purged, err = tx.copyWithout(out, file, match); err != nil {
+		purged, err = tx.copyWithout(out, file, match)
+		if err != nil {
 			return err
 		}
 		file.Close() // Windows cannot replace an open file

@@ -63,7 +63,8 @@ func (l *Log) Read(from Position, visit func(Record) error) (Position, error) {
 	}
 	defer file.Close()
 	if from.Seq == 0 {
-		if from, err = l.scanArchives(file, visit); err != nil {
+		from, err = l.scanArchives(file, visit)
+		if err != nil {
 			return from, err
 		}
 	} else if !endsAt(file, from) {
@@ -90,7 +91,8 @@ func (l *Log) Before(seq int64) (at Position) {
 			high = end
 			continue
 		}
-		if low = middle + 1; err == nil {
+		low = middle + 1
+		if err == nil {
 			at = Position{record.Seq, record.Hash, end}
 		}
 	}

@@ -70,7 +70,8 @@ func User() *Rules {
 }
 
 func pathFrom(base, path string) string {
-	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
+	path = strings.TrimSpace(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(base, path)

@@ -147,7 +147,8 @@ func (c *connection) decode(line []byte) jsonrpc.Message {
 		c.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is over the limit of %d bytes", maxMessage))
 		return nil
 	}
-	if line = bytes.TrimSpace(line); len(line) == 0 {
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 {
 		return nil
 	}
 	if !jsontext.Value(line).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {

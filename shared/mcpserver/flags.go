@@ -80,7 +80,7 @@ func argumentsOf(c *cli.Context, params []param) (*jsondoc.Object, error) {
 			arguments.Set(p.name, list)
 		case c.IsSet(flag):
 			err = p.setFromWord(arguments, c.String(flag))
-		case (p.required || p.plain && spare > 0) && arguments.Get(p.name) == nil && len(words) > 0:
+		case (p.required || (p.plain && spare > 0)) && arguments.Get(p.name) == nil && len(words) > 0:
 			err, words = p.setFromWord(arguments, words[0]), words[1:]
 		}
 		if err != nil {
@@ -91,7 +91,8 @@ func argumentsOf(c *cli.Context, params []param) (*jsondoc.Object, error) {
 		return nil, fault.New(fault.InvalidInput, "unexpected argument %.80q; quote text that has spaces, or see --help", words[0])
 	}
 	// Parsing the whole holds the flags' values to the same limits as other input.
-	if arguments, err = jsondoc.Parse(arguments.Value()); err != nil {
+	arguments, err = jsondoc.Parse(arguments.Value())
+	if err != nil {
 		return nil, fault.New(fault.InvalidInput, "reading the arguments: %w", err)
 	}
 	return arguments, nil
@@ -109,7 +110,8 @@ func inputOf(c *cli.Context) (*jsondoc.Object, error) {
 	file := os.Stdin
 	if path := c.String("input-file"); path != "-" {
 		var err error
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return nil, err
 		}
 		defer file.Close()

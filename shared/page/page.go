@@ -19,7 +19,8 @@ const (
 func Fit[T any](items []T, budget int) []T {
 	for i, item := range items {
 		encoded, _ := jsondoc.Marshal(item) // a failure shows when the reply is encoded
-		if budget -= len(encoded) + 1; budget < 0 && i > 0 {
+		budget -= len(encoded) + 1
+		if budget < 0 && i > 0 {
 			return items[:i]
 		}
 	}

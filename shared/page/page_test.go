@@ -38,7 +38,8 @@ func TestDocumentPagesJoinToTheText(t *testing.T) {
 		if !part.Paged || !utf8.ValidString(part.Content) {
 			t.Fatalf("the page at %d is not marked as one, or splits a character", part.Offset)
 		}
-		if got.WriteString(part.Content); part.NextOffset == 0 {
+		got.WriteString(part.Content)
+		if part.NextOffset == 0 {
 			break
 		}
 	}

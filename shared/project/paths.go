@@ -91,7 +91,8 @@ func Confine(path string) error {
 		return nil
 	}
 	for _, entry := range filepath.SplitList(os.Getenv(RootsVar)) {
-		if entry = strings.TrimSpace(entry); entry == "" {
+		entry = strings.TrimSpace(entry)
+		if entry == "" {
 			continue
 		}
 		if root, err := RealPath(entry); err == nil && Contains(root, path) {

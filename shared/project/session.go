@@ -31,7 +31,7 @@ func Session(data *safefile.Dir, callerID string) (string, error) {
 	}
 	id := pointer.Text("session_id")
 	names := []string{pointer.Text("native_session_id"), pointer.Text("codex_session_id"), pointer.Text("owner_codex_session_id")}
-	if id == "" || callerID != "" && !slices.Contains(names, callerID) {
+	if id == "" || (callerID != "" && !slices.Contains(names, callerID)) {
 		return callerID, nil
 	}
 	if err := CheckName("session_id", id); err != nil {

@@ -72,7 +72,8 @@ func readPointer(folder, name, prefix string) (string, bool) {
 	if err != nil || !found {
 		return "", false
 	}
-	if path = strings.TrimSpace(path); !filepath.IsAbs(path) {
+	path = strings.TrimSpace(path)
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(folder, path)
 	}
 	path, err = RealPath(path)

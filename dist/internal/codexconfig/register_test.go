@@ -63,7 +63,8 @@ func others(t fataler, text string) map[string]any {
 	all := make(map[string]any)
 	_, err := toml.Decode(text, &all)
 	if servers, ok := all[serversKey].(map[string]any); ok {
-		if delete(servers, "omx_state"); len(servers) == 0 {
+		delete(servers, "omx_state")
+		if len(servers) == 0 {
 			delete(all, serversKey)
 		}
 	}

@@ -73,7 +73,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 }
 
 func checkAddress(address *url.URL) error {
-	if address.Scheme == "https" || address.Scheme == "http" && isLoopback(address.Hostname()) {
+	if address.Scheme == "https" || (address.Scheme == "http" && isLoopback(address.Hostname())) {
 		return nil
 	}
 	return fmt.Errorf("%s is refused: downloads need HTTPS, except on loopback", show(address))
@@ -81,7 +81,7 @@ func checkAddress(address *url.URL) error {
 
 func isLoopback(host string) bool {
 	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+	return strings.EqualFold(host, "localhost") || (err == nil && ip.IsLoopback())
 }
 
 // show leaves out the parts of an address that can hold a mirror's credentials.

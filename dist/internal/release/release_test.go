@@ -213,7 +213,7 @@ func FuzzExtract(f *testing.F) {
 	f.Add(tarball(f, tar.Header{Name: "demo"}, []byte("content")))
 	f.Add(zipFile(f, "demo", []byte("content")))
 	f.Fuzz(func(t *testing.T, archive []byte) {
-		if content, err := extract(archive, "demo"); len(content) > maxSize || err != nil && content != nil {
+		if content, err := extract(archive, "demo"); len(content) > maxSize || (err != nil && content != nil) {
 			t.Errorf("got %d bytes and %v", len(content), err)
 		}
 	})

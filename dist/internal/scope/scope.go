@@ -43,7 +43,8 @@ func LoadUser() (*Scope, error) {
 		return nil, err
 	}
 	s := &Scope{Kind: User}
-	if s.Root, err = resolve(home); err != nil {
+	s.Root, err = resolve(home)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.loadConfig(filepath.Join(home, "config.toml")); err != nil {
@@ -98,10 +99,12 @@ func (s *Scope) Trusts(p *Scope) bool {
 }
 
 func (s *Scope) loadConfig(path string) (err error) {
-	if s.ConfigFile, err = read(path); err != nil {
+	s.ConfigFile, err = read(path)
+	if err != nil {
 		return err
 	}
-	if s.Config, err = codexconfig.Parse(s.ConfigFile.Text); err != nil {
+	s.Config, err = codexconfig.Parse(s.ConfigFile.Text)
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

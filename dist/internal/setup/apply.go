@@ -26,7 +26,8 @@ func run(ctx context.Context, out io.Writer, options Options, fill func(*plan) e
 		}
 		err = withOwnFolder(ctx, p.user.Root, func(own *safefile.Dir) error {
 			// Another run may have finished while we waited for the lock.
-			if p, err = newPlan(options.Scope, fill); err != nil {
+			p, err = newPlan(options.Scope, fill)
+			if err != nil {
 				return err
 			}
 			return p.apply(own)

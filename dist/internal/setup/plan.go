@@ -43,14 +43,16 @@ func newPlan(kind string, fill func(*plan) error) (*plan, error) {
 	}
 	p := &plan{user: user, target: user}
 	if kind == scope.Project {
-		if p.target, err = scope.LoadProject(user); err != nil {
+		p.target, err = scope.LoadProject(user)
+		if err != nil {
 			return nil, err
 		}
 		if p.target == nil {
 			return nil, errors.New("this folder holds your own Codex settings: go to a project, or use --scope user")
 		}
 	}
-	if p.receipt, err = loadReceipt(user.Root); err != nil {
+	p.receipt, err = loadReceipt(user.Root)
+	if err != nil {
 		return nil, err
 	}
 	if err := fill(p); err != nil {

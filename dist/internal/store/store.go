@@ -93,7 +93,7 @@ func (s Slot) check(thorough bool) (string, error) {
 	if err != nil || json.Unmarshal(data, &stored) != nil || stored.Format != recordFormat {
 		return "", s.damaged("its record is missing or unreadable")
 	}
-	if !info.Mode().IsRegular() || filepath.Ext(s.Path) != ".exe" && info.Mode()&0o100 == 0 {
+	if !info.Mode().IsRegular() || (filepath.Ext(s.Path) != ".exe" && info.Mode()&0o100 == 0) {
 		return "", s.damaged("it is not an executable file")
 	}
 	if info.Size() != stored.Size {

@@ -85,7 +85,8 @@ func TestALargeStateComesInPages(t *testing.T) {
 			t.Fatal(err)
 		}
 		got.WriteString(part.Content)
-		if offset = part.NextOffset; offset == 0 {
+		offset = part.NextOffset
+		if offset == 0 {
 			break
 		}
 	}
@@ -111,7 +112,8 @@ func TestWritersLoseNothingWhenKilled(t *testing.T) {
 					if err != nil {
 						break
 					}
-					if i++; reply.IsError {
+					i++
+					if reply.IsError {
 						t.Error(reply.Text)
 					}
 				}

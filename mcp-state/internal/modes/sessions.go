@@ -30,7 +30,8 @@ func (s *Store) OtherSessions(only string) ([]Session, error) {
 		}
 		names := []string{only}
 		if only == "" {
-			if names, err = s.modesIn(id); err != nil {
+			names, err = s.modesIn(id)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -68,7 +68,8 @@ func Open(p project.Project, cache *Cache, namedSession, callerSession string) (
 	}
 	store.data = data
 	if !store.named {
-		if store.session, err = project.Session(data, callerSession); err != nil {
+		store.session, err = project.Session(data, callerSession)
+		if err != nil {
 			data.Close()
 			return nil, err
 		}

@@ -105,7 +105,8 @@ func given(patches []*jsondoc.Object, key string) (value jsontext.Value) {
 // update runs work under the one lock that guards all state files and their history.
 func (s *Store) update(ctx context.Context, work func(*eventlog.Tx) error) (err error) {
 	if s.data == nil {
-		if s.data, err = s.project.Create(); err != nil {
+		s.data, err = s.project.Create()
+		if err != nil {
 			return err
 		}
 	}
