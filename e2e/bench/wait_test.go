@@ -62,8 +62,8 @@ func BenchmarkNothingToHold(b *testing.B) {
 		b.Skip("run make bench")
 	}
 	read := exchange("exec_command", `{"cmd":"cat a.go"}`, "Process exited with code 0\nOutput:\n"+strings.Repeat("return total, nil\n", 250))
-	start := exchange("exec_command", `{"cmd":"npm run dev"}`, "Process running with session ID 7\nOutput:\n")
-	poll := exchange("write_stdin", `{"session_id":7}`, "Process running with session ID 7\nOutput:\n")
+	start := exchange("exec_command", `{"cmd":"npm run dev"}`, "Process running with session ID 71234\nOutput:\n")
+	poll := exchange("write_stdin", `{"session_id":71234}`, "Process running with session ID 71234\nOutput:\n")
 	b.Run("wait-idle", func(b *testing.B) {
 		r := suite{}.newRig(b, 0)
 		r.env.Write("event.json", fmt.Sprintf(`{"session_id":"s","cwd":%q,"transcript_path":%q}`, r.env.Project, r.env.Path("rollout.jsonl")))

@@ -3,6 +3,7 @@ package hook
 import (
 	"cmp"
 	"context"
+	"math"
 	"path/filepath"
 	"slices"
 	"time"
@@ -36,7 +37,11 @@ func wait(ctx context.Context, e event) (reply, error) {
 	if err != nil || !rollout.OnlyPolls(calls) {
 		return reply{}, nil
 	}
-	tracker, err := trackPolled(e.Transcript)
+	first, offset, found := startOf(e.Transcript, calls[0].Steps[0])
+	if !found || !slices.ContainsFunc(first.Steps, isEverHeld) {
+		return reply{}, nil
+	}
+	tracker, _, err := rollout.Recent(e.Transcript, rollout.LookBack, func(r *rollout.Record) bool { return r.Offset <= offset })
 	if err != nil {
 		return reply{}, err
 	}
@@ -59,15 +64,9 @@ func wait(ctx context.Context, e event) (reply, error) {
 	return reply{}, hold.Save(hold.Record{Thread: thread, Start: start.UTC(), Milliseconds: time.Since(start).Milliseconds()})
 }
 
-// trackPolled reads ever more of the rollout's end, until it has the start of a polled command.
-func trackPolled(path string) (tracker *rollout.Tracker, err error) {
-	for _, limit := range []int64{128 << 10, 1 << 20} {
-		tracker, _, err = rollout.Recent(path, limit, nil)
-		if err == nil && len(tracker.Polled) > 0 {
-			break
-		}
-	}
-	return tracker, err
+// isEverHeld is false for a step that starts a server, and for one that starts no command.
+func isEverHeld(step rollout.Step) bool {
+	return step.Kind == rollout.StepRun && hold.For(hold.Wait{Script: step.Command, Polls: math.MaxInt, Ran: hold.Longest}) > 0
 }
 
 // awaitedIn returns the polled commands that still run, and how long all of them may be waited for.
