@@ -81,11 +81,11 @@ type Command struct {
 
 	// unwrappable marks a command behind a launcher that a wrapper must not precede.
 	unwrappable bool
-	brief       bool // of no particular kind, but known to end
+	ends        bool // although its kind may be Other
 }
 
 // Ends reports whether the command is known to end by itself.
-func (c Command) Ends() bool { return (c.Kind != Other || c.brief) && !c.Endless && !c.Looped }
+func (c Command) Ends() bool { return (c.Kind != Other || c.ends) && !c.Endless && !c.Looped }
 
 // Main returns the command that a line's output is about: the first runner, else the
 // first that prints no answer, else the first answer. Setup counts only if there is nothing else.

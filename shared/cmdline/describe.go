@@ -96,7 +96,7 @@ func (d *describer) command(argv []string, around surroundings) []Command {
 		}
 	}
 	c.Kind, c.Answer, c.Endless = u.kind, u.answer, u.endless
-	c.brief = u.brief
+	c.ends = u.ends
 	c.Name = headline(c.Name, p, args, subcommand)
 	switch {
 	case u.tasks != nil:
@@ -125,6 +125,7 @@ func (d *describer) launched(c Command, u use, targets launched, around surround
 	for i := range commands {
 		inner := &commands[i]
 		inner.Endless = inner.Endless || u.endless
+		inner.ends = inner.ends || u.ends
 		if inner.Family == ShellFamily {
 			inner.Family = c.Family
 		}

@@ -33,6 +33,7 @@ func (c *Command) applyOptions(p *program) {
 		}
 	}
 	c.Endless = c.Endless || hasOption(p.endless, args)
+	c.ends = c.ends || waitsForSomething(p.operands(args))
 	c.StopsReading = stopsReading(p, args)
 	switch {
 	case c.Kind == CILog: // whose --watch ends with the run
@@ -45,6 +46,12 @@ func (c *Command) applyOptions(p *program) {
 	case c.Answer == Text && c.Program != "ls" && slices.ContainsFunc(args, isLogFile):
 		c.Answer = Log
 	}
+}
+
+// waitsForSomething reports the subcommand that many programs have for blocking until
+// something is ready: "kubectl wait", "docker wait", "aws ec2 wait".
+func waitsForSomething(operands []string) bool {
+	return slices.Contains(operands[:min(2, len(operands))], "wait")
 }
 
 // asksForAnswer reports options that make a runner print a list, help or a machine's format.

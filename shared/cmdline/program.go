@@ -47,7 +47,7 @@ type use struct {
 	kind    Kind
 	answer  Answer
 	endless bool
-	brief   bool // it ends by itself, which every kind but Other implies
+	ends    bool // it ends by itself, which every kind but Other implies
 	launch  *launcher
 	tasks   *taskRunner
 	// script is set if the first operand is a file of code, whose name says what it does.

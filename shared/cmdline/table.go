@@ -34,7 +34,7 @@ var programs = []program{
 	{names: "env", values: "-u --unset -C --chdir -S --split-string", uses: []use{
 		{launch: &launcher{options: "-S --split-string"}, kind: Read, answer: Text},
 	}},
-	{names: "timeout gtimeout", values: "-s --signal -k --kill-after", uses: []use{{launch: &launcher{skip: 1}}}},
+	{names: "timeout gtimeout", values: "-s --signal -k --kill-after", uses: []use{{launch: &launcher{skip: 1}, ends: true}}},
 	{names: "flock", values: "-w --timeout -E", uses: []use{{launch: &launcher{skip: 1}}}},
 	{names: "time", values: "-f --format -o --output", uses: launches},
 	{names: "nice ionice", values: "-n --adjustment -c", uses: launches},
@@ -62,7 +62,7 @@ var programs = []program{
 	// The shell's own commands, and everyday tools.
 	{names: "cd pushd popd export set unset source . true : read test [ shift umask ulimit mkdir rm rmdir cp mv ln touch chmod nvm", uses: []use{{kind: Setup}}},
 	{names: "sleep", uses: []use{{when: "infinity", endless: true}, {kind: Sleep}}},
-	{names: "exit return false break continue mktemp tee tar gzip unzip zip curl wget rsync scp base64 shasum sha256sum uname", uses: []use{{brief: true}}},
+	{names: "exit return false break continue mktemp tee tar gzip unzip zip curl wget rsync scp base64 shasum sha256sum uname", uses: []use{{ends: true}}},
 	{names: "tmux screen", endless: "-r", bare: bareInteractive, uses: []use{{when: "attach attach-session a", endless: true}}},
 	{names: "rg grep egrep fgrep ag ack", stops: "-q -m -l --quiet --silent --max-count", uses: []use{{kind: Search, answer: Matches}}},
 	{names: "find", uses: []use{{launch: &launcher{form: afterOption, options: "-exec -execdir -ok -okdir"}, kind: Search, answer: Paths}}},
@@ -104,12 +104,12 @@ var programs = []program{
 		{when: "logs compose+logs", with: "-f", kind: Read, answer: Log, endless: true},
 		{when: "logs compose+logs", kind: Read, answer: Log},
 		{when: "ps images inspect compose+ps", kind: Read, answer: Text},
-		{when: "compose+up", with: "-d --detach --wait --abort-on-container-exit --exit-code-from", brief: true},
-		{when: "stop rm compose+down compose+stop", brief: true},
+		{when: "compose+up", with: "-d --detach --wait --abort-on-container-exit --exit-code-from", ends: true},
+		{when: "stop rm compose+down compose+stop", ends: true},
 		{when: "compose+up compose+watch attach", endless: true},
 	}},
 	{names: "docker-compose", values: containerValues, uses: []use{
-		{when: "build", kind: Build}, {when: "run exec", launch: container}, {when: "up", with: "-d --detach", brief: true}, {when: "up", endless: true},
+		{when: "build", kind: Build}, {when: "run exec", launch: container}, {when: "up", with: "-d --detach", ends: true}, {when: "up", endless: true},
 	}},
 	{names: "kubectl", values: "-n --namespace --context", endless: "-it -w --watch --follow", uses: []use{
 		{when: "logs", with: "-f", kind: Read, answer: Log, endless: true},

@@ -38,7 +38,8 @@ func For(w Wait) time.Duration {
 	}
 	commands := Awaited(w.Script, w.Project)
 	output := strings.ToLower(w.Output[max(0, len(w.Output)-recentOutput):])
-	isEndless := func(c cmdline.Command) bool { return c.Endless }
+	saysItServes := containsAny(output, serverSigns)
+	isEndless := func(c cmdline.Command) bool { return c.Endless || (c.Kind == cmdline.Other && saysItServes) }
 	if slices.ContainsFunc(commands, isEndless) || containsAny(output, watcherSigns) || (w.TTY && endsInPrompt(output)) {
 		return 0
 	}
@@ -46,7 +47,7 @@ func For(w Wait) time.Duration {
 	if len(commands) > 0 && !slices.ContainsFunc(commands, isUnsure) {
 		return Longest
 	}
-	if w.Polls < pollsForUnknown || containsAny(output, serverSigns) {
+	if w.Polls < pollsForUnknown || saysItServes {
 		return 0
 	}
 	return min(max(w.Ran, 0), Longest)

@@ -21,6 +21,9 @@ func TestHowLongACommandIsWaitedFor(t *testing.T) {
 			sleep 120; gh pr view
 			for p in a b; do make test; done
 			git push
+			kubectl -n shop wait --for=condition=ready pod/db
+			aws ec2 wait instance-running
+			timeout 600 ./migrate
 			npm run dev & sleep 60; curl localhost`},
 		{0, ran, `./migrate
 			make && ./app
@@ -58,6 +61,7 @@ func TestWhatACommandPrintedCounts(t *testing.T) {
 	}{
 		{Wait{Script: "./app", Output: "step 1 of 9\n"}, Longest},
 		{Wait{Script: "./app", Output: "Listening on :8080\n"}, 0},
+		{Wait{Script: "timeout 900 ./app", Output: "Listening on :8080\n"}, 0},
 		{Wait{Script: "go test", Output: "Listening on :8080\n"}, Longest},
 		{Wait{Script: "npm test", Output: "Waiting for file changes...\n"}, 0},
 		{Wait{Script: "pytest", TTY: true, Output: "a.py ..  [ 40%]"}, Longest},
