@@ -27,7 +27,7 @@ jobs:
       - name: Install the system's programs, and let Codex's sandbox make namespaces
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq --no-install-recommends tmux ripgrep clangd bubblewrap
+          sudo apt-get install -y -qq --no-install-recommends tmux ripgrep clangd bubblewrap strace zsh exfatprogs exfat-fuse
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
@@ -69,5 +69,5 @@ jobs:
           for binary in bin/*.exe; do "$binary" --version; done
           export CODEX_HOME=$RUNNER_TEMP/codex
           bin/omx.exe sparkshell -- go version
-          bin/omx.exe setup --only sparkshell,state,memory,runtime,code-intel,explore,trace
+          bin/omx.exe setup --no-hooks --only sparkshell,state,memory,runtime,code-intel,explore,trace
           bin/omx.exe doctor
