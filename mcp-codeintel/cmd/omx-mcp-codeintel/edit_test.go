@@ -125,7 +125,7 @@ func TestToolList(t *testing.T) {
 			t.Errorf("%s has the wrong annotation", tool.Name)
 		}
 	}
-	if len(tools) != 13 || len(list) > 7500 {
+	if len(tools) != 14 || len(list) > 7800 {
 		t.Errorf("%d tools in %d bytes", len(tools), len(list))
 	}
 }

@@ -26,7 +26,7 @@ func TestGoRenameReachesOtherBuilds(t *testing.T) {
 	}, "go", "gopls")
 	client := serve(t, env)
 	const rename = `{"file":"a.go","symbol":"Run","newName":"Start","dryRun":false}`
-	testenv.Want(t, client.Call("lsp_find_references", `{"file":"a.go","symbol":"Run"}`), `"exact":false`, "3 files of other")
+	testenv.Want(t, client.Call("lsp_find_references", `{"file":"a.go","symbol":"Run"}`), `"exact":false`, `"referenceCount":3,`, "tagged.go:5")
 	testenv.Want(t, client.Fail("lsp_rename", rename), "nothing was changed", "tagged.go")
 	remove(t, env, "tagged.go")
 	testenv.Want(t, client.Call("lsp_rename", rename), `"fileCount":3,"editCount":3,`, `"exact":true`)
@@ -69,7 +69,8 @@ func TestReferencesGoThroughCommonJS(t *testing.T) {
 	for _, pointer := range []string{`{"symbol":"sum.add"}`, `{"file":"use.js","line":3,"symbol":"add"}`} {
 		testenv.Want(t, client.Call("lsp_find_references", pointer), `"referenceCount":5,`, `"exact":true`)
 	}
-	testenv.Want(t, client.Call("lsp_callers", `{"symbol":"sum.add"}`), `"exact":false`, "require()")
+	testenv.Want(t, client.Call("lsp_callers", `{"symbol":"sum.add"}`), `"callCount":2,`, `"exact":true`)
+	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"sum.add","newName":"plus"}`), `"fileCount":1,`, "{ add: plus }", `"exact":true`)
 }
 
 func TestInstalledPackagesShowInTheNextCall(t *testing.T) {
@@ -163,10 +164,9 @@ func TestUsesThatNoServerReadsAreNotPassedOver(t *testing.T) {
 	}, "pyright-langserver", "tsc", "node", "git")
 	env.Run("git", "init", "-q")
 	client := serve(t, env)
-	for symbol, user := range map[string]string{"price": "app/main.py", "add": "Cart.vue"} {
-		testenv.Want(t, client.Call("lsp_find_references", `{"symbol":"`+symbol+`"}`), `"exact":false`, user)
-		testenv.Want(t, client.Fail("lsp_rename", `{"symbol":"`+symbol+`","newName":"other","dryRun":false}`), user)
-	}
+	testenv.Want(t, client.Call("lsp_find_references", `{"symbol":"price"}`), `"referenceCount":3,`, "app/main.py", `"exact":true`)
+	testenv.Want(t, client.Call("lsp_find_references", `{"symbol":"add"}`), `"exact":false`, "Cart.vue:2")
+	testenv.Want(t, client.Fail("lsp_rename", `{"symbol":"add","newName":"other","dryRun":false}`), "Cart.vue:2")
 	for _, symbol := range []string{"tax", "sub"} {
 		testenv.Want(t, client.Call("lsp_find_references", `{"symbol":"`+symbol+`"}`), `"exact":true`)
 	}

@@ -97,10 +97,10 @@ func TestUnreachableAndUntypedUses(t *testing.T) {
 			strings.Repeat("globalThis.unknown.sum();\n", 20),
 	}, "pyright-langserver", "tsc", "node")
 	client := serve(t, env)
-	wantUnseen(t, client, `"symbol":"price"`, "old.py:3, old.py:4")
+	wantUnseen(t, client, `"symbol":"price"`, "old.py:3, old.py:4, use.py:3")
 	wantUnseen(t, client, `"symbol":"Cart.total"`, "use.py:3")
 	wantUnseen(t, client, `"file":"shop.py","symbol":"size"`, "use.py:3")
 	wantUnseen(t, client, `"file":"shop.py","symbol":"count"`, "")
 	wantUnseen(t, client, `"symbol":"Basket.add"`, "")
-	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"Basket.sum","newName":"other"}`), "): cart.js:6, cart.js:7,", "cart.js:15 and more")
+	testenv.Want(t, client.Call("lsp_rename", `{"symbol":"Basket.sum","newName":"other"}`), "): cart.js:6, cart.js:7,", "cart.js:15 and 11 more")
 }

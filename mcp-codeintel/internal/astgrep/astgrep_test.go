@@ -20,6 +20,7 @@ func FuzzMatches(f *testing.F) {
 		if err != nil {
 			return
 		}
+		sortMatches(matches)
 		for _, match := range matches {
 			if match.File != "a.js" {
 				return

@@ -12,6 +12,11 @@ import (
 	"omx/shared/jsondoc"
 )
 
+// Cargo checks all the targets of a crate.
+func Cargo() Checker {
+	return Checker{Name: "cargo check", Program: "cargo", Install: "Rust", projectFiles: []string{"Cargo.toml"}, run: runCargo}
+}
+
 type cargoMessage struct {
 	Reason    string   `json:"reason"`
 	Manifest  string   `json:"manifest_path"`

@@ -37,38 +37,18 @@ type Checker struct {
 	Install    string
 	SyntaxOnly bool
 
-	projectFolder string   // where a project keeps its own copy
-	projectFiles  []string // the nearest folder with one of these is checked as a whole
-	run           func(context.Context, *Job) error
-}
-
-// For returns the checkers of a language, the preferred one first.
-func For(language string) []Checker {
-	switch language {
-	case "go":
-		return []Checker{{Name: "go vet", Program: "go", Install: "Go", projectFiles: []string{"go.mod"}, run: runGo}}
-	case "typescript", "tsx", "javascript":
-		return []Checker{{
-			Name: "tsc", Program: "tsc", Install: "npm install -g typescript", projectFolder: child.NodeFolder,
-			projectFiles: []string{"tsconfig.json", "jsconfig.json"}, run: runTypeScript,
-		}}
-	case "rust":
-		return []Checker{{Name: "cargo check", Program: "cargo", Install: "Rust", projectFiles: []string{"Cargo.toml"}, run: runCargo}}
-	case "python":
-		projects := []string{"pyrightconfig.json", "pyproject.toml", "mypy.ini", "setup.cfg", "setup.py"}
-		return []Checker{
-			{Name: "pyright", Program: "pyright", Install: "npm install -g pyright", projectFolder: child.PythonFolder, projectFiles: projects, run: runPyright},
-			{Name: "mypy", Program: "mypy", Install: "pip install mypy", projectFolder: child.PythonFolder, projectFiles: projects, run: runMypy},
-			{Name: "python", Program: "python3", SyntaxOnly: true, projectFolder: child.PythonFolder, run: runPython},
-		}
-	default:
-		return nil
-	}
+	projectFolders []string                             // where a project keeps its own copy
+	projectFiles   []string                             // the nearest folder with one of these is checked as a whole
+	find           func(dir, top string) (string, bool) // if not by the program's name
+	run            func(context.Context, *Job) error
 }
 
 // Find returns the program for the folder dir of the code base at top.
 func (c Checker) Find(dir, top string) (string, bool) {
-	return child.Find(c.Program, dir, top, c.projectFolder)
+	if c.find != nil {
+		return c.find(dir, top)
+	}
+	return child.Find(c.Program, dir, top, c.projectFolders...)
 }
 
 // ProjectOf returns the folder that the checker runs in for a file.
@@ -89,11 +69,12 @@ type Job struct {
 	Command     string
 	Diagnostics []Diagnostic      // in any file
 	Unchecked   map[string]string // the files whose silence means nothing, and why
+	TypesOff    map[string]string // the files of which only the syntax was checked, and why
 }
 
 // Run fills in the job's results.
 func (c Checker) Run(ctx context.Context, job *Job) error {
-	job.Unchecked = map[string]string{}
+	job.Unchecked, job.TypesOff = map[string]string{}, map[string]string{}
 	return c.run(ctx, job)
 }
 

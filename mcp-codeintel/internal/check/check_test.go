@@ -10,9 +10,9 @@ import (
 )
 
 // run checks files of env's project with the named checker, as installed on this machine.
-func run(t *testing.T, env *testenv.Env, language, name string, files ...string) *Job {
+func run(t *testing.T, env *testenv.Env, name string, files ...string) *Job {
 	t.Helper()
-	checkers := For(language)
+	checkers := []Checker{GoVet(), TypeScript(), Cargo(), Pyright(), Mypy(), PythonSyntax()}
 	checker := checkers[slices.IndexFunc(checkers, func(c Checker) bool { return c.Name == name })]
 	job := &Job{Workspace: &workspace.Workspace{Dir: env.Project}, Program: testenv.Require(t, checker.Program), Top: env.Project}
 	for _, file := range files {
@@ -51,9 +51,9 @@ func TestCargoInAWorkspace(t *testing.T) {
 	env.Write("shop/src/cart.rs", "pub fn total() -> i32 {\n    \"two\"\n}\n")
 	env.Write("shop/src/stray.rs", "not Rust\n")
 	files := []string{"shop/src/cart.rs", "shop/src/stray.rs"}
-	wantOnly(t, run(t, env, "rust", "cargo check", files...), "shop/src/cart.rs", 2, "E0308", "shop/src/stray.rs")
+	wantOnly(t, run(t, env, "cargo check", files...), "shop/src/cart.rs", 2, "E0308", "shop/src/stray.rs")
 	env.Write("shop/src/cart.rs", "pub fn total() -> i32 { 2 }\n")
-	wantOnly(t, run(t, env, "rust", "cargo check", files...), "", 0, "", "shop/src/stray.rs")
+	wantOnly(t, run(t, env, "cargo check", files...), "", 0, "", "shop/src/stray.rs")
 }
 
 func TestTypeScriptKnowsWhatItSaw(t *testing.T) {
@@ -65,13 +65,13 @@ func TestTypeScriptKnowsWhatItSaw(t *testing.T) {
 	env.Write("src/b.ts", "export {};\n")
 	env.Write("stray.ts", "export const b: number = 'two';\n")
 	files := []string{"src/a (1).ts", "src/b.ts", "stray.ts"}
-	wantOnly(t, run(t, env, "typescript", "tsc", files...), "src/a (1).ts", 2, "TS2322", "stray.ts")
+	wantOnly(t, run(t, env, "tsc", files...), "src/a (1).ts", 2, "TS2322", "stray.ts")
 	if status := env.Run("git", "status", "--short"); strings.Contains(status, "tsbuildinfo") {
 		t.Errorf("the check left files: %s", status)
 	}
 	// A syntax error elsewhere keeps tsc from checking types.
 	env.Write("src/b.ts", "let = ;\n")
-	wantOnly(t, run(t, env, "typescript", "tsc", files[:2]...), "src/b.ts", 1, "TS1109", "src/a (1).ts")
+	wantOnly(t, run(t, env, "tsc", files[:2]...), "src/b.ts", 1, "TS1109", "src/a (1).ts")
 }
 
 func TestPython(t *testing.T) {
@@ -79,7 +79,7 @@ func TestPython(t *testing.T) {
 	env := testenv.New(t)
 	env.Write("a.py", "count = 2\n")
 	env.Write("b.py", "def f():\nreturn\n")
-	wantOnly(t, run(t, env, "python", "python", "a.py", "b.py"), "b.py", 2, "syntax")
+	wantOnly(t, run(t, env, "python", "a.py", "b.py"), "b.py", 2, "syntax")
 }
 
 func TestPyrightSkipsFilesWithoutSayingSo(t *testing.T) {
@@ -90,7 +90,7 @@ func TestPyrightSkipsFilesWithoutSayingSo(t *testing.T) {
 	for _, file := range files {
 		env.Write(file, "count: int = 'two'\n")
 	}
-	wantOnly(t, run(t, env, "python", "pyright", files...), "/a.py", 1, "reportAssignmentType", files[1:]...)
+	wantOnly(t, run(t, env, "pyright", files...), "/a.py", 1, "reportAssignmentType", files[1:]...)
 }
 
 func TestMypyOutput(t *testing.T) {

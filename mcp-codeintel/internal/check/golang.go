@@ -12,6 +12,11 @@ import (
 	"omx/mcp-codeintel/internal/workspace"
 )
 
+// GoVet compiles and vets a module's packages.
+func GoVet() Checker {
+	return Checker{Name: "go vet", Program: "go", Install: "Go", projectFiles: []string{"go.mod"}, run: runGo}
+}
+
 func runGo(ctx context.Context, j *Job) error {
 	var folders, built []string
 	for _, file := range j.Files {
@@ -69,7 +74,8 @@ func (j *Job) readGo(output, severity, code string) {
 			continue
 		}
 		d, message, ok := cutPlace(strings.TrimPrefix(line, "vet: "))
-		if added = false; !ok {
+		added = false
+		if !ok {
 			continue
 		}
 		d.File, d.Severity, d.Code, d.Message = j.absolute(d.File), severity, code, message

@@ -15,6 +15,31 @@ import (
 // batchSize keeps a command line well within the system's limit.
 const batchSize = 2000
 
+func pythonProjects() []string {
+	return []string{"pyrightconfig.json", "pyproject.toml", "mypy.ini", "setup.cfg", "setup.py"}
+}
+
+// Pyright is pyright's command line.
+func Pyright() Checker {
+	return Checker{
+		Name: "pyright", Program: "pyright", Install: "npm install -g pyright",
+		projectFolders: child.PythonFolders(), projectFiles: pythonProjects(), run: runPyright,
+	}
+}
+
+// Mypy checks Python's types.
+func Mypy() Checker {
+	return Checker{
+		Name: "mypy", Program: "mypy", Install: "pip install mypy",
+		projectFolders: child.PythonFolders(), projectFiles: pythonProjects(), run: runMypy,
+	}
+}
+
+// PythonSyntax has the project's interpreter compile the files.
+func PythonSyntax() Checker {
+	return Checker{Name: "python", Program: "python3", SyntaxOnly: true, find: child.FindPython, run: runPython}
+}
+
 func runPyright(ctx context.Context, j *Job) error {
 	flags := []string{"--outputjson"}
 	if python, ok := child.FindPython(j.Dir, j.Top); ok {
@@ -72,7 +97,7 @@ func runMypy(ctx context.Context, j *Job) error {
 			return err
 		}
 		j.readPython(string(output.Stdout))
-		if output.ExitCode > 1 || output.ExitCode != 0 && len(j.Diagnostics) == 0 {
+		if output.ExitCode > 1 || (output.ExitCode != 0 && len(j.Diagnostics) == 0) {
 			return j.stoppedByErrors(output)
 		}
 	}
@@ -111,7 +136,8 @@ func (j *Job) readPython(output string) {
 			continue
 		}
 		d.File = j.absolute(d.File)
-		if d.Severity, d.Message, _ = strings.Cut(rest, ": "); d.Severity != Error && d.Severity != Warning {
+		d.Severity, d.Message, _ = strings.Cut(rest, ": ")
+		if d.Severity != Error && d.Severity != Warning {
 			d.Severity = Info
 		}
 		if i := strings.LastIndex(d.Message, "  ["); i >= 0 && strings.HasSuffix(d.Message, "]") {

@@ -1,15 +1,30 @@
 package check
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"omx/mcp-codeintel/internal/child"
+	"omx/mcp-codeintel/internal/source"
 	"omx/shared/jsondoc"
 )
+
+// UntypedScript says why TypeScript checks only a file's syntax.
+const UntypedScript = "TypeScript skips files with @ts-nocheck, and checks JavaScript only with checkJs or // @ts-check"
+
+// TypeScript is tsc's command line.
+func TypeScript() Checker {
+	return Checker{
+		Name: "tsc", Program: "tsc", Install: "npm install -g typescript", projectFolders: []string{child.NodeFolder},
+		projectFiles: []string{"tsconfig.json", "jsconfig.json"}, run: runTypeScript,
+	}
+}
 
 func runTypeScript(ctx context.Context, j *Job) error {
 	projects := j.typeScriptProjects()
@@ -24,12 +39,15 @@ func runTypeScript(ctx context.Context, j *Job) error {
 		if err != nil {
 			return err
 		}
+		pending := slices.DeleteFunc(slices.Clone(j.Files), func(file string) bool { return seen[file] })
 		j.readTypeScript(string(output.Stdout), seen)
+		j.noteUntyped(ctx, projects[i], pending)
 		// After a syntax error or a bad option, tsc checks no types.
 		stopped := slices.ContainsFunc(j.Diagnostics, func(d Diagnostic) bool {
-			return len(d.Code) == len("TS1000") && d.Code[2] == '1' || filepath.Ext(d.File) == ".json"
+			isSyntax := len(d.Code) == len("TS1000") && strings.HasPrefix(d.Code, "TS1")
+			return isSyntax || filepath.Ext(d.File) == ".json"
 		})
-		if stopped || output.ExitCode != 0 && len(j.Diagnostics) == 0 {
+		if stopped || (output.ExitCode != 0 && len(j.Diagnostics) == 0) {
 			return j.stoppedByErrors(output)
 		}
 		if i == 0 && slices.ContainsFunc(j.Files, func(file string) bool { return !seen[file] }) {
@@ -53,17 +71,48 @@ func (j *Job) typeScriptProjects() [][]string {
 	return nil
 }
 
+// typeScriptConfig is a configuration with all that it extends.
+type typeScriptConfig struct {
+	Options struct {
+		CheckJS bool `json:"checkJs"`
+	} `json:"compilerOptions"`
+	References []struct {
+		Path string `json:"path"`
+	} `json:"references"`
+}
+
+func (j *Job) showConfig(ctx context.Context, project []string) (config typeScriptConfig) {
+	if output, err := j.exec(ctx, append([]string{"--showConfig"}, project...)...); err == nil {
+		_ = jsondoc.Unmarshal(output.Stdout, &config) // without it, less is called checked
+	}
+	return config
+}
+
+// noteUntyped records which of the files tsc only parses in a project.
+func (j *Job) noteUntyped(ctx context.Context, project, paths []string) {
+	checksJS := sync.OnceValue(func() bool { return j.showConfig(ctx, project).Options.CheckJS })
+	for _, path := range paths {
+		file, err := source.Read(path)
+		if err != nil {
+			continue
+		}
+		// Only the comments before the first code count.
+		_, shebangEnd := file.LineSpan(0)
+		if !bytes.HasPrefix(file.Text, []byte("#!")) {
+			shebangEnd = 0
+		}
+		head := strings.Fields(strings.ReplaceAll(string(file.Text[:file.SkipBlanks(shebangEnd)]), "//", " "))
+		isAskedFor := file.Language() != "javascript" || slices.Contains(head, "@ts-check") || checksJS()
+		delete(j.TypesOff, path)
+		if !isAskedFor || slices.Contains(head, "@ts-nocheck") {
+			j.TypesOff[path] = UntypedScript
+		}
+	}
+}
+
 // referencedProjects returns the projects that a tsconfig.json only points to.
 func (j *Job) referencedProjects(ctx context.Context, project []string) [][]string {
-	var config struct {
-		References []struct {
-			Path string `json:"path"`
-		} `json:"references"`
-	}
-	output, err := j.exec(ctx, append([]string{"--showConfig"}, project...)...)
-	if err != nil || jsondoc.Unmarshal(output.Stdout, &config) != nil {
-		return nil
-	}
+	config := j.showConfig(ctx, project)
 	var projects [][]string
 	for _, reference := range config.References {
 		projects = append(projects, []string{"-p", j.absolute(reference.Path)})

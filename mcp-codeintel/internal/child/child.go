@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,13 +70,18 @@ type Output struct {
 
 // Run runs argv in dir until it ends. An exit code is no error.
 func Run(ctx context.Context, w *workspace.Workspace, dir string, argv ...string) (Output, error) {
+	return Pipe(ctx, w, dir, nil, argv...)
+}
+
+// Pipe is Run for a program that reads its standard input.
+func Pipe(ctx context.Context, w *workspace.Workspace, dir string, input io.Reader, argv ...string) (Output, error) {
 	name := filepath.Base(argv[0])
 	cmd, err := Prepare(ctx, w, dir, argv)
 	if err != nil {
 		return Output{}, err
 	}
 	var stdout, stderr limitedBuffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &stdout, &stderr
 	if err := cmd.Start(); err != nil {
 		return Output{}, fmt.Errorf("starting %s: %w", name, err)
 	}
@@ -133,7 +139,8 @@ type limitedBuffer struct {
 }
 
 func (b *limitedBuffer) Write(data []byte) (int, error) {
-	if b.overflowed = b.content.Len()+len(data) > maxOutput; b.overflowed {
+	b.overflowed = b.content.Len()+len(data) > maxOutput
+	if b.overflowed {
 		return 0, errors.New("too much output")
 	}
 	return b.content.Write(data)

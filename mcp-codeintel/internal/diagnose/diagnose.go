@@ -7,12 +7,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"omx/mcp-codeintel/internal/check"
+	"omx/mcp-codeintel/internal/language"
 	"omx/mcp-codeintel/internal/lsp"
+	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/outline"
 	"omx/shared/page"
@@ -67,7 +68,7 @@ type Diagnoser struct {
 	results map[string]*Result
 }
 
-// Knows reports whether a file is in a language that we know of.
+// Knows reports whether a file, by its typed name, is in a language that we know of.
 func (d *Diagnoser) Knows(path string) bool {
 	return outline.Language(path) != "" || len(d.Config.For(path)) > 0
 }
@@ -75,18 +76,15 @@ func (d *Diagnoser) Knows(path string) bool {
 // Files checks files, given by their real paths.
 func (d *Diagnoser) Files(ctx context.Context, paths []string) map[string]*Result {
 	d.results = make(map[string]*Result, len(paths))
-	byLanguage := map[string][]string{}
+	byFamily := map[string][]string{}
 	for _, path := range paths {
 		d.results[path] = &Result{Status: NotChecked}
-		language := outline.Language(path)
-		if language == "tsx" || language == "javascript" {
-			language = "typescript" // one run of tsc sees them all
-		}
-		language = cmp.Or(language, filepath.Ext(path))
-		byLanguage[language] = append(byLanguage[language], path)
+		family := language.For(source.TypedName(path)).Traits().Family // one run of a checker sees them all
+		byFamily[family] = append(byFamily[family], path)
 	}
-	for _, language := range slices.Sorted(maps.Keys(byLanguage)) {
-		files, checkers := byLanguage[language], check.For(language)
+	for _, family := range slices.Sorted(maps.Keys(byFamily)) {
+		files := byFamily[family]
+		checkers := language.For(source.TypedName(files[0])).Traits().Checkers
 		serverLast := d.CheckersFirst || len(files) > manyFiles
 		if !serverLast {
 			d.byServer(ctx, files)
@@ -106,11 +104,7 @@ func (d *Diagnoser) Files(ctx context.Context, paths []string) map[string]*Resul
 		}
 		d.byParser(ctx, files)
 	}
-	for path, r := range d.results {
-		if r.Status == Checked && isUntypedScript(path, d.Workspace) {
-			r.reasons = []string{"TypeScript checks JavaScript's types only with checkJs or // @ts-check"}
-			r.onlySyntax()
-		}
+	for _, r := range d.results {
 		r.tidy()
 	}
 	return d.results

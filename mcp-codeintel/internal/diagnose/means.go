@@ -1,12 +1,10 @@
 package diagnose
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,9 +14,7 @@ import (
 	"omx/mcp-codeintel/internal/lsp"
 	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/symbols"
-	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/fault"
-	"omx/shared/outline"
 )
 
 func (d *Diagnoser) byServer(ctx context.Context, files []string) {
@@ -33,9 +29,6 @@ func (d *Diagnoser) byServer(ctx context.Context, files []string) {
 				return err
 			}
 			report, err := server.Diagnose(ctx, file)
-			if err == nil {
-				err = server.CheckImports(ctx, d.Workspace, report)
-			}
 			if err == nil {
 				r.take(server.Spec, report)
 			}
@@ -52,6 +45,9 @@ func (d *Diagnoser) byServer(ctx context.Context, files []string) {
 
 func (r *Result) take(spec *lsp.Spec, report lsp.Report) {
 	r.Status, r.Backend, r.Command = Checked, spec.Name, child.Spell(spec.Command)
+	if report.TypesOff != "" {
+		r.typesOff(report.TypesOff)
+	}
 	if report.Doubt != "" {
 		r.Status = Unconfirmed
 		r.because(report.Doubt)
@@ -115,6 +111,8 @@ func (d *Diagnoser) record(checker check.Checker, job *check.Job) {
 		r.Status, r.Backend, r.Command, r.Diagnostics = Checked, checker.Name, job.Command, byFile[path]
 		if checker.SyntaxOnly {
 			r.onlySyntax()
+		} else if reason, isOff := job.TypesOff[path]; isOff {
+			r.typesOff(reason)
 		}
 	}
 }
@@ -144,22 +142,13 @@ func (d *Diagnoser) byParser(ctx context.Context, files []string) {
 	}
 }
 
-// isUntypedScript reports whether a file is JavaScript that nobody asked TypeScript to check.
-func isUntypedScript(path string, w *workspace.Workspace) bool {
-	if outline.Language(path) != "javascript" {
-		return false
-	}
-	has := func(path, text string) bool {
-		content, _ := os.ReadFile(path)
-		return bytes.Contains(bytes.Join(bytes.Fields(content), nil), []byte(text))
-	}
-	projects := []string{"tsconfig.json", "jsconfig.json"}
-	dir, found := workspace.Nearest(filepath.Dir(path), w.RootOf(path), projects...)
-	isOn := func(name string) bool { return has(filepath.Join(dir, name), `"checkJs":true`) }
-	return !has(path, "//@ts-check") && (!found || !slices.ContainsFunc(projects, isOn))
-}
-
 func (r *Result) onlySyntax() {
 	r.Status = SyntaxOnly
 	r.reasons = slices.Insert(r.reasons, 0, "syntax check only, types not checked")
+}
+
+// typesOff replaces the reasons, since no other program would check more.
+func (r *Result) typesOff(reason string) {
+	r.reasons = []string{reason}
+	r.onlySyntax()
 }

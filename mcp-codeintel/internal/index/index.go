@@ -16,8 +16,8 @@ import (
 	"omx/mcp-codeintel/internal/symbols"
 	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/fault"
+	"omx/shared/files"
 	"omx/shared/outline"
-	"omx/shared/walk"
 )
 
 // Index remembers the code base that was searched last. The zero value is ready.
@@ -36,11 +36,12 @@ type Index struct {
 
 // Result is the matches of a search, best first.
 type Result struct {
-	Backends []string
-	Exact    bool     // parsers read every match, and no file was left out
-	Unread   []string // files and folders that were too large or could not be read
+	Backends    []string
+	Exact       bool     // parsers read every match, and no file was left out
+	Unread      []string // files and folders that were too large or could not be read
+	Unexplained []string // as path:line, where the name may have a definition that no reader saw
 
-	tree    walk.Tree
+	tree    files.Tree
 	entries []*entry // beside tree.Files
 	hits    []hit
 }
@@ -86,6 +87,9 @@ func (x *Index) Search(ctx context.Context, w *workspace.Workspace, root string,
 	}
 	result.Unread = slices.Concat(unread, tree.Unreadable)
 	result.match(q)
+	if err := result.findUnexplained(ctx, q); err != nil {
+		return Result{}, err
+	}
 	if x.ReadAhead {
 		x.readAhead(tree, slices.Clone(result.entries))
 	}
@@ -93,7 +97,7 @@ func (x *Index) Search(ctx context.Context, w *workspace.Workspace, root string,
 }
 
 // current returns, beside each file, its entry if that still holds.
-func (x *Index) current(tree walk.Tree) []*entry {
+func (x *Index) current(tree files.Tree) []*entry {
 	entries := make([]*entry, len(tree.Files))
 	var running sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)
@@ -114,7 +118,7 @@ func (x *Index) current(tree walk.Tree) []*entry {
 	return entries
 }
 
-func (x *Index) remember(tree walk.Tree, entries []*entry) {
+func (x *Index) remember(tree files.Tree, entries []*entry) {
 	x.entries = make(map[string]*entry, len(entries))
 	for i, e := range entries {
 		if e != nil {
@@ -124,8 +128,8 @@ func (x *Index) remember(tree walk.Tree, entries []*entry) {
 }
 
 // fill parses the files that have no entry, if their path and content are wanted.
-func fill(ctx context.Context, tree walk.Tree, entries []*entry, wantPath func(string) bool, wantContent func([]byte) bool) ([]string, error) {
-	missing := walk.Tree{Root: tree.Root}
+func fill(ctx context.Context, tree files.Tree, entries []*entry, wantPath func(string) bool, wantContent func([]byte) bool) ([]string, error) {
+	missing := files.Tree{Root: tree.Root}
 	var places []int
 	for i, e := range entries {
 		if e == nil && wantPath(tree.Files[i]) {
@@ -133,18 +137,16 @@ func fill(ctx context.Context, tree walk.Tree, entries []*entry, wantPath func(s
 		}
 	}
 	began := time.Now()
-	return missing.Read(ctx, source.MaxSize, func() walk.Visitor {
-		return func(i int, content []byte) {
-			file := source.New(filepath.Join(tree.Root, missing.Files[i]), content)
-			if list, ok := symbols.OfMatching(file, wantContent); ok {
-				entries[places[i]] = newEntry(file, list, began)
-			}
+	return ReadAll(ctx, missing, wantContent, func(i int, content []byte) {
+		file := source.New(filepath.Join(tree.Root, missing.Files[i]), content)
+		if list, ok := symbols.OfMatching(file, wantContent); ok {
+			entries[places[i]] = newEntry(file, list, began)
 		}
 	})
 }
 
 // readAhead works until the next search stops it, on the cheapest files first.
-func (x *Index) readAhead(tree walk.Tree, entries []*entry) {
+func (x *Index) readAhead(tree files.Tree, entries []*entry) {
 	// A grammar cannot be stopped within a file, and the next search would wait for it.
 	const maxTime, maxGrammarSize = 10 * time.Second, 128 << 10
 	ctx, cancel := context.WithTimeout(context.Background(), maxTime)
@@ -174,10 +176,12 @@ func (r *Result) match(q Query) {
 			r.addBackend(e.backend)
 		}
 	}
-	for i := 0; len(r.hits) == 0 && i < len(r.tree.Files); i++ { // "none" is as exact as the weakest reader
-		backend := symbols.BackendFor(outline.Language(r.tree.Files[i]))
-		r.Exact = r.Exact && backend != symbols.Patterns
-		r.addBackend(backend)
+	for i := 0; len(r.hits) == 0 && i < len(r.tree.Files); i++ { // "none" comes from every reader
+		if language := outline.Language(r.tree.Files[i]); language != "" {
+			backend := symbols.BackendFor(language)
+			r.Exact = r.Exact && backend != symbols.Patterns
+			r.addBackend(backend)
+		}
 	}
 	slices.Sort(r.Backends)
 	slices.SortFunc(r.hits, func(a, b hit) int {
@@ -197,7 +201,8 @@ func (r *Result) matchFile(q Query, file int) {
 	standing := Standing(path)
 	i := -1
 	for lowerName := range strings.SplitSeq(e.names, "\n") {
-		if i++; !strings.Contains(lowerName, q.lowerName) {
+		i++
+		if !strings.Contains(lowerName, q.lowerName) {
 			continue
 		}
 		d := e.symbol(path, i).Definition

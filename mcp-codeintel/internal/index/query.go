@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"omx/shared/files"
 	"omx/shared/outline"
 )
 
@@ -111,22 +112,15 @@ func (q Query) mayOccurIn(content []byte) bool {
 	return false
 }
 
-// Standing ranks a file: 0 for source, 1 for tests, 2 for samples and others' code.
+// Standing ranks a file by its path from the root: 0 for source, 1 for tests and
+// examples, 2 for samples, generated files and others' code.
 func Standing(filePath string) int {
-	standing := 0
-	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(filePath)), "/") {
-		switch folder {
-		case "vendor", "third_party", "testdata", "fixtures", "site-packages", "dist":
-			return 2
-		case "test", "tests", "__tests__", "spec":
-			standing = 1
-		}
+	switch files.RoleOf(filePath) {
+	case files.Vendored, files.Fixture, files.Generated:
+		return 2
+	case files.Test, files.Example, files.Benchmark:
+		return 1
+	default:
+		return 0
 	}
-	name := strings.TrimSuffix(path.Base(filePath), path.Ext(filePath))
-	for _, suffix := range []string{"_test", ".test", ".spec", "_spec", "Test", "Tests", "conftest"} {
-		if strings.HasSuffix(name, suffix) || strings.HasPrefix(name, "test_") {
-			return 1
-		}
-	}
-	return standing
 }

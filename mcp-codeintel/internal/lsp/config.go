@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"omx/mcp-codeintel/internal/source"
 	"omx/shared/fault"
 	"omx/shared/userconfig"
 )
@@ -30,7 +31,8 @@ func LoadConfig() (Config, error) {
 	}
 	path, _ := userconfig.Path() // a file was read, if anything below is wrong
 	const day = 24 * 60 * 60
-	if !(settings.Timeout > 0 && settings.Timeout <= day && settings.Idle > 0 && settings.Idle <= day) {
+	isInRange := func(seconds float64) bool { return seconds > 0 && seconds <= day }
+	if !isInRange(settings.Timeout) || !isInRange(settings.Idle) {
 		return Config{}, fault.New(fault.Damaged, "%s: timeout_seconds and idle_seconds must be above 0 and at most %d", path, day)
 	}
 	config := Config{Timeout: seconds(settings.Timeout), Idle: seconds(settings.Idle), Servers: builtIn()}
@@ -58,9 +60,9 @@ func LoadConfig() (Config, error) {
 	return config, nil
 }
 
-// override changes how a built-in server starts, and keeps what we know of its habits.
+// override changes how a built-in server starts, and keeps its adapter.
 func (s *Spec) override(user Spec) {
-	s.Command, s.LanguageID, s.Version, s.projectFolder = user.Command, user.LanguageID, nil, ""
+	s.Command, s.LanguageID, s.Version, s.projectFolders = user.Command, user.LanguageID, nil, nil
 	if user.Extensions != nil {
 		s.Extensions = user.Extensions
 	}
@@ -72,6 +74,7 @@ func (s *Spec) override(user Spec) {
 // For returns the servers for a file, the preferred one first.
 func (c Config) For(path string) []*Spec {
 	var specs []*Spec
+	path = source.TypedName(path)
 	for i := range c.Servers {
 		if c.Servers[i].Serves(path) {
 			specs = append(specs, &c.Servers[i])

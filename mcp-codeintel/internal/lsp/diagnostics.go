@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,6 +15,8 @@ import (
 // quietTime is how long a server that numbers no versions must be silent before
 // we take its last word.
 const quietTime = 500 * time.Millisecond
+
+const severityError, severityWarning = 1, 2
 
 // Diagnostic is one finding of a server.
 type Diagnostic struct {
@@ -31,19 +31,11 @@ type Diagnostic struct {
 type Report struct {
 	Diagnostics []Diagnostic
 	Doubt       string // why they may not be all, or not about the text as it is now
+	TypesOff    string // why the server checks only the syntax of this file
 }
 
-// headerTrouble says so if the server could not read all that a file includes.
-// What it then makes of the code is unrelated to what the code means.
-func (s *Server) headerTrouble(diagnostics []Diagnostic) string {
-	for _, d := range diagnostics {
-		isInHeader := d.Severity == 1 && strings.HasPrefix(d.Message, "In included file:")
-		if code := string(d.Code); isInHeader || code == `"pp_file_not_found"` || code == `"fatal_too_many_errors"` {
-			cause, _, _ := strings.Cut(d.Message, "\n")
-			return fmt.Sprintf("%s cannot compile it (%s); fix that, or give it a compile_commands.json", s.Spec.Name, cause)
-		}
-	}
-	return ""
+func (r Report) hasErrors() bool {
+	return slices.ContainsFunc(r.Diagnostics, func(d Diagnostic) bool { return d.Severity <= severityError })
 }
 
 func (s *Server) unconfirmed(isConfirmed bool) string {
@@ -61,9 +53,28 @@ func (s *Server) Diagnose(ctx context.Context, file *source.File) (Report, error
 	if err := s.closeOldest(ctx); err != nil {
 		return Report{}, err
 	}
-	if s.Spec.asksTSServer {
-		return s.fromTSServer(ctx, file)
+	return s.adapter.diagnose(ctx, file)
+}
+
+// diagnoser is one way to ask about a file that is open.
+type diagnoser func(context.Context, *source.File) (Report, error)
+
+// noticesMistake reports whether the server finds an error in the code that is
+// appended to its copy of a file.
+func (s *Server) noticesMistake(ctx context.Context, file *source.File, mistake string, diagnose diagnoser) (bool, error) {
+	spoiled := source.New(file.Path, slices.Concat(file.Text, []byte(mistake)))
+	if _, err := s.open(ctx, spoiled); err != nil {
+		return false, err
 	}
+	report, err := diagnose(ctx, spoiled)
+	_, restoreErr := s.open(ctx, file)
+	isNoticed := slices.ContainsFunc(report.Diagnostics, func(d Diagnostic) bool {
+		return d.Range.Start.Line >= file.LineCount() && d.Severity <= severityWarning
+	})
+	return isNoticed, cmp.Or(err, restoreErr)
+}
+
+func (s *Server) pulledOrPushed(ctx context.Context, file *source.File) (Report, error) {
 	if s.pulls {
 		// Until then a server may lack the settings that say where imports are.
 		if _, err := s.awaitLoaded(ctx); err != nil {
@@ -78,27 +89,30 @@ func (s *Server) Diagnose(ctx context.Context, file *source.File) (Report, error
 		}
 		s.pulls = false
 	}
-	return s.pushed(ctx, file)
+	return s.pushed(ctx, file, func(p publication, d *document) bool {
+		seemsFinal := p.Version == nil && p.at.After(d.sentAt) && len(s.heard.working) == 0
+		return p.isAbout(d) || seemsFinal
+	})
 }
 
 // isAbout reports whether a publication names the version that was sent last.
 func (p publication) isAbout(d *document) bool { return p.Version != nil && *p.Version == d.version }
 
 // pushed waits for the server to publish diagnostics that are not stale.
-func (s *Server) pushed(ctx context.Context, file *source.File) (Report, error) {
+func (s *Server) pushed(ctx context.Context, file *source.File, isFresh func(publication, *document) bool) (Report, error) {
 	d, err := s.open(ctx, file)
 	if err == nil && d.epoch != s.epoch { // what it depends on may have changed
 		err = s.resend(ctx, file, d)
 	}
 	for err == nil {
 		var last publication
-		err = s.await(ctx, func(l *listener) bool {
-			last = l.published[file.Path]
-			return last.isAbout(d) || !s.Spec.indexesLate && last.Version == nil && last.at.After(d.sentAt) && len(l.working) == 0
+		err = s.await(ctx, func() bool {
+			last = s.heard.published[file.Path]
+			return isFresh(last, d)
 		})
 		silence := time.Since(last.at)
 		if err == nil && (last.Version != nil || silence >= quietTime) {
-			return Report{last.Diagnostics, cmp.Or(s.unconfirmed(last.Version != nil), s.headerTrouble(last.Diagnostics))}, nil
+			return Report{Diagnostics: last.Diagnostics, Doubt: s.unconfirmed(last.Version != nil)}, nil
 		}
 		if err == nil {
 			time.Sleep(quietTime - silence)
@@ -106,43 +120,4 @@ func (s *Server) pushed(ctx context.Context, file *source.File) (Report, error) 
 		}
 	}
 	return Report{}, err
-}
-
-func (s *Server) fromTSServer(ctx context.Context, file *source.File) (Report, error) {
-	type place struct {
-		Line   int `json:"line"`
-		Offset int `json:"offset"`
-	}
-	type target struct {
-		File string `json:"file"`
-	}
-	var report Report
-	for _, request := range []string{"syntacticDiagnosticsSync", "semanticDiagnosticsSync"} {
-		params := struct {
-			Command   string `json:"command"`
-			Arguments []any  `json:"arguments"`
-		}{"typescript.tsserverRequest", []any{request, target{uriOf(file.Path)}}}
-		var result struct {
-			Success bool `json:"success"`
-			Body    []struct {
-				Start    place  `json:"start"`
-				Text     string `json:"text"`
-				Code     int    `json:"code"`
-				Category string `json:"category"`
-			} `json:"body"`
-		}
-		if err := s.call(ctx, "workspace/executeCommand", params, &result); err != nil {
-			return Report{}, err
-		}
-		report.Doubt = cmp.Or(report.Doubt, s.unconfirmed(result.Success))
-		for _, found := range result.Body {
-			d := Diagnostic{Severity: 1, Code: strconv.AppendInt(nil, int64(found.Code), 10), Source: "ts", Message: found.Text}
-			d.Range.Start = source.Position{Line: found.Start.Line - 1, Character: found.Start.Offset - 1}
-			if found.Category != "error" {
-				d.Severity = 2
-			}
-			report.Diagnostics = append(report.Diagnostics, d)
-		}
-	}
-	return report, nil
 }

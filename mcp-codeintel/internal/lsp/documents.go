@@ -16,9 +16,6 @@ import (
 // maxOpen bounds the documents that stay open between calls.
 const maxOpen = 100
 
-// maxUnloaded is the number of new packages from which a restart is the quicker way to load them.
-const maxUnloaded = 20
-
 var errOutdated = errors.New("the project keeps changing under the language server; ask again")
 
 // document is a file that the server has our copy of.
@@ -28,7 +25,6 @@ type document struct {
 	sentAt  time.Time
 	epoch   int // the server's, when the text was sent
 	lastUse int
-	isC     bool // of a header whose language we had to guess
 }
 
 type documentID struct {
@@ -43,21 +39,22 @@ func (s *Server) sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.libraries.changed() || slices.ContainsFunc(changes, s.needsRestart) || len(changes) > maxOpen && s.Spec.disk != takesOurWord {
+	isTooMuchToOpen := len(changes) > maxOpen && s.Spec.sync != syncByNotification
+	if isTooMuchToOpen || s.libraries.changed() || slices.ContainsFunc(changes, s.needsRestart) {
 		return errOutdated
 	}
+	if err := s.adapter.changed(changes); err != nil {
+		return err
+	}
 	if len(changes) > 0 {
-		s.noteChange()
+		s.epoch++
 		if err := s.announce(ctx, changes); err != nil {
 			return err
 		}
 	}
 	for _, change := range changes {
-		delete(s.builds.excluded, change.Path)
-		if change.Kind == watch.Created && s.Spec.loadsOnDemand && s.Spec.Serves(change.Path) {
-			s.unloaded[filepath.Dir(change.Path)] = change.Path
-		}
-		if s.documents[change.Path] != nil || s.Spec.disk != takesOurWord && s.Spec.Serves(change.Path) {
+		needsOpening := s.Spec.sync != syncByNotification && s.Spec.Serves(change.Path)
+		if needsOpening || s.documents[change.Path] != nil {
 			if err := s.reload(ctx, change.Path); err != nil {
 				return err
 			}
@@ -69,9 +66,6 @@ func (s *Server) sync(ctx context.Context) error {
 				return err
 			}
 		}
-	}
-	if len(s.unloaded) > maxUnloaded {
-		return errOutdated
 	}
 	return s.closeOldest(ctx)
 }
@@ -85,16 +79,9 @@ func (s *Server) CheckUnchanged(ctx context.Context) error {
 	return fault.New(fault.Busy, "files were edited meanwhile, so nothing was changed; ask again")
 }
 
-func (s *Server) noteChange() {
-	s.epoch++
-	s.mentions, s.compiled = mentions{}, nil
-	clear(s.builds.others)
-	clear(s.mentioned)
-}
-
 func (s *Server) needsRestart(change watch.Change) bool {
 	return slices.Contains(s.Spec.restartOn, filepath.Base(change.Path)) ||
-		change.Kind != watch.Changed && s.Spec.disk == needsRestart
+		(change.Kind != watch.Changed && s.Spec.sync == syncByRestart)
 }
 
 func (s *Server) announce(ctx context.Context, changes []watch.Change) error {
@@ -113,7 +100,7 @@ func (s *Server) announce(ctx context.Context, changes []watch.Change) error {
 
 func (s *Server) reload(ctx context.Context, path string) error {
 	file, err := source.Read(path)
-	if err != nil || !s.mayRead(path) {
+	if err != nil || !s.workspace.CanRead(path) {
 		return s.close(ctx, path)
 	}
 	_, err = s.open(ctx, file)
@@ -125,30 +112,26 @@ func (s *Server) open(ctx context.Context, file *source.File) (*document, error)
 	s.clock++
 	d := s.documents[file.Path]
 	if d != nil {
-		if d.lastUse = s.clock; bytes.Equal(d.text, file.Text) {
+		d.lastUse = s.clock
+		if bytes.Equal(d.text, file.Text) {
 			return d, nil
 		}
-		s.noteChange()
+		s.epoch++
 		return d, s.resend(ctx, file, d)
 	}
-	if s.Spec.usesNode {
-		s.libraries.addNode(file.Path, s.Root)
+	if err := s.adapter.opening(ctx, file); err != nil {
+		return nil, err
 	}
 	// The clock makes a version that no earlier opening of the file has had.
 	d = &document{text: file.Text, version: s.clock, sentAt: time.Now(), epoch: s.epoch, lastUse: s.clock}
 	s.documents[file.Path] = d
-	if s.guessesLanguage(file.Path) {
-		if err := s.declareLanguage(ctx, file.Path, d); err != nil {
-			return nil, err
-		}
-	}
 	var params struct {
 		Document struct {
 			documentID
 			Text string `json:"text"`
 		} `json:"textDocument"`
 	}
-	params.Document.documentID = documentID{uriOf(file.Path), d.version, s.Spec.languageID(file.Path)}
+	params.Document.documentID = documentID{uriOf(file.Path), d.version, s.Spec.languageID(file)}
 	params.Document.Text = validText(file.Text)
 	return d, s.notify(ctx, "textDocument/didOpen", params)
 }
@@ -176,7 +159,6 @@ func (s *Server) close(ctx context.Context, path string) error {
 		return nil
 	}
 	delete(s.documents, path)
-	clear(s.mentioned)
 	return s.notify(ctx, "textDocument/didClose", aboutDocument{documentID{URI: uriOf(path)}})
 }
 

@@ -21,8 +21,7 @@ func FuzzMessage(f *testing.F) {
 		f.Add([]byte(message))
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
-		heard := listener{python: "python3"}
-		heard.init(&Spec{})
+		heard := newListener(new(rustAnalyzer).observe, map[string]jsontext.Value{"python": []byte("{}")})
 		for _, method := range []string{"textDocument/publishDiagnostics", "$/progress", "experimental/serverStatus", "workspace/configuration"} {
 			heard.note(method, message)
 			if answer := heard.answer(method, message); !jsontext.Value(answer).IsValid() {

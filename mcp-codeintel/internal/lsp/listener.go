@@ -3,28 +3,23 @@ package lsp
 import (
 	"context"
 	stdjson "encoding/json"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
 
-	"omx/mcp-codeintel/internal/child"
 	"omx/shared/jsondoc"
 )
 
 // listener takes in what a server says unasked.
 type listener struct {
-	spec   *Spec
-	python string // the project's interpreter
+	observe  func(method string, m message)
+	settings map[string]jsontext.Value // by section
 
 	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced at each message
-	loaded    bool
-	trouble   string          // why the project did not load
+	changed   chan struct{}   // closed and replaced at each message
 	working   map[string]bool // by progress token
-	hasWorked bool            // any progress has been announced
 	published map[string]publication
 }
 
@@ -36,10 +31,23 @@ type publication struct {
 	at          time.Time
 }
 
-func (l *listener) init(spec *Spec) {
-	l.spec, l.changed = spec, make(chan struct{})
-	l.loaded = spec.readyLog == "" && !spec.reportsStatus
-	l.working, l.published = map[string]bool{}, map[string]publication{}
+// message is the parameters that we read, of any method.
+type message struct {
+	publication
+	Token jsontext.Value `json:"token"`
+	Value struct {
+		Kind string `json:"kind"`
+	} `json:"value"`
+	Message   string `json:"message"`
+	Quiescent bool   `json:"quiescent"`
+	Health    string `json:"health"`
+}
+
+func newListener(observe func(string, message), settings map[string]jsontext.Value) *listener {
+	return &listener{
+		observe: observe, settings: settings, changed: make(chan struct{}),
+		working: map[string]bool{}, published: map[string]publication{},
+	}
 }
 
 // Handle implements jsonrpc2.Handler. Messages come one at a time, in order.
@@ -56,16 +64,7 @@ func (l *listener) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jso
 }
 
 func (l *listener) note(method string, raw []byte) {
-	var params struct {
-		publication
-		Token jsontext.Value `json:"token"`
-		Value struct {
-			Kind string `json:"kind"`
-		} `json:"value"`
-		Message   string `json:"message"`
-		Quiescent bool   `json:"quiescent"`
-		Health    string `json:"health"`
-	}
+	var params message
 	if jsondoc.Unmarshal(raw, &params) != nil {
 		return
 	}
@@ -75,30 +74,18 @@ func (l *listener) note(method string, raw []byte) {
 	case "textDocument/publishDiagnostics":
 		params.at = time.Now()
 		l.published[pathOf(params.URI)] = params.publication
-	case "window/workDoneProgress/create":
-		// clangd is at work already, and says "begin" only once it has our reply.
-		if l.spec.indexesLate {
-			l.working[string(params.Token)], l.hasWorked = true, true
-		}
 	case "$/progress":
-		if l.working[string(params.Token)] = true; params.Value.Kind == "end" {
+		l.working[string(params.Token)] = true
+		if params.Value.Kind == "end" {
 			delete(l.working, string(params.Token))
 		}
-	case "window/logMessage":
-		l.loaded = l.loaded || l.spec.readyLog != "" && strings.Contains(params.Message, l.spec.readyLog)
-	case "experimental/serverStatus":
-		// Without the standard library's own dependencies it knows fewer types, which shows at each use.
-		if l.loaded, l.trouble = params.Quiescent, ""; params.Health != "ok" && !strings.Contains(params.Message, "dependencies for sysroot") {
-			l.trouble = child.Summary([]byte(params.Message))
-		}
-	default:
-		return
 	}
+	l.observe(method, params)
 	close(l.changed)
 	l.changed = make(chan struct{})
 }
 
-// answer agrees to everything, and leaves all settings but Python's path at their defaults.
+// answer agrees to everything, and leaves the settings that the adapter does not name at their defaults.
 func (l *listener) answer(method string, raw []byte) stdjson.RawMessage {
 	var params struct {
 		Items []struct {
@@ -111,24 +98,19 @@ func (l *listener) answer(method string, raw []byte) stdjson.RawMessage {
 	case method != "workspace/configuration", jsondoc.Unmarshal(raw, &params) != nil:
 		return []byte("null")
 	}
-	type pythonSettings struct {
-		Path string `json:"pythonPath"`
-	}
-	settings := make([]*pythonSettings, len(params.Items))
+	settings := make([]jsontext.Value, len(params.Items))
 	for i, item := range params.Items {
-		if l.python != "" && item.Section == "python" {
-			settings[i] = &pythonSettings{l.python}
-		}
+		settings[i] = l.settings[item.Section] // nil is encoded as null
 	}
-	encoded, _ := jsondoc.Marshal(settings) // strings always encode
+	encoded, _ := jsondoc.Marshal(settings) // the values are valid JSON
 	return encoded
 }
 
 // await returns once done, which runs under the lock, says so.
-func (s *Server) await(ctx context.Context, done func(*listener) bool) error {
+func (s *Server) await(ctx context.Context, done func() bool) error {
 	for {
 		s.heard.mu.Lock()
-		isDone, changed := done(&s.heard), s.heard.changed
+		isDone, changed := done(), s.heard.changed
 		s.heard.mu.Unlock()
 		if isDone {
 			return nil
@@ -146,9 +128,9 @@ func (s *Server) await(ctx context.Context, done func(*listener) bool) error {
 // awaitLoaded waits until an answer would cover the whole project. It returns
 // what the server says is wrong with that project, if anything.
 func (s *Server) awaitLoaded(ctx context.Context) (trouble string, err error) {
-	err = s.await(ctx, func(l *listener) bool {
-		trouble = l.trouble
-		return s.Spec.holdsRequests || l.loaded && len(l.working) == 0
+	err = s.await(ctx, func() (isLoaded bool) {
+		isLoaded, trouble = s.adapter.loaded()
+		return isLoaded
 	})
 	return trouble, err
 }

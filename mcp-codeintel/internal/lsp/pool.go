@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/fault"
 )
@@ -50,7 +51,7 @@ func (p *Pool) With(ctx context.Context, w *workspace.Workspace, config Config, 
 	specs := config.For(path)
 	if len(specs) == 0 {
 		return fault.New(workspace.MissingProgram,
-			"no language server is known for %s files; name one under [code_intel.servers] in the user's omx/config.toml", filepath.Ext(path))
+			"no language server is known for %s files; name one under [code_intel.servers] in the user's omx/config.toml", filepath.Ext(source.TypedName(path)))
 	}
 	dir, top := filepath.Dir(path), w.RootOf(path)
 	var failure error
@@ -139,10 +140,12 @@ func (s *slot) use(ctx context.Context, w *workspace.Workspace, spec *Spec, prog
 		if err := s.start(ctx, w, spec, argv); err != nil {
 			return false, err
 		}
-		if err = s.server.sync(ctx); err == nil {
+		s.server.workspace = w
+		err = s.server.sync(ctx)
+		if err == nil {
 			err = work(s.server)
 		}
-		if err == nil || !errors.Is(err, errOutdated) && s.server.isAlive() {
+		if err == nil || (!errors.Is(err, errOutdated) && s.server.isAlive()) {
 			return true, err
 		}
 		if !errors.Is(err, errOutdated) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -29,13 +28,6 @@ type Range struct {
 type Location struct {
 	Path     string
 	Position source.Position
-	Caller   string // of a call, the function that makes it
-}
-
-// Edit is a replacement that a server proposes.
-type Edit struct {
-	Range   Range  `json:"range"`
-	NewText string `json:"newText"`
 }
 
 type aboutDocument struct {
@@ -44,14 +36,18 @@ type aboutDocument struct {
 
 type aboutPosition struct {
 	aboutDocument
-	Position source.Position `json:"position"`
-	Context  jsontext.Value  `json:"context,omitzero"`
-	NewName  string          `json:"newName,omitempty"`
+	Position source.Position   `json:"position"`
+	Context  *referenceContext `json:"context,omitzero"`
+	NewName  string            `json:"newName,omitempty"`
+}
+
+type referenceContext struct {
+	WithDeclaration bool `json:"includeDeclaration"`
 }
 
 // ask sends a request about a place in file. more holds its other parameters.
 func (s *Server) ask(ctx context.Context, method string, file *source.File, offset int, more aboutPosition, result any) error {
-	if err := s.openToAsk(ctx, file); err != nil {
+	if err := s.adapter.ready(ctx, file); err != nil {
 		return err
 	}
 	if _, err := s.awaitLoaded(ctx); err != nil {
@@ -87,33 +83,21 @@ func hoverText(contents jsontext.Value) string {
 
 // Definitions returns where what stands at offset is defined.
 func (s *Server) Definitions(ctx context.Context, file *source.File, offset int) ([]Location, error) {
-	if s.Spec.guessesByText {
-		if text, err := s.Hover(ctx, file, offset); text == "" {
-			return nil, err
-		}
-	}
-	return s.locations(ctx, "definition", file, offset, aboutPosition{})
-}
-
-// Resolves reports whether the server knows what the word at offset means.
-func (s *Server) Resolves(ctx context.Context, file *source.File, offset int) bool {
-	locations, _ := s.Definitions(ctx, file, offset) // it does not know a file that it cannot load
-	return len(locations) > 0
+	return s.adapter.definitions(ctx, file, offset)
 }
 
 // Implementations returns what implements the interface or method at offset.
 func (s *Server) Implementations(ctx context.Context, file *source.File, offset int) ([]Location, error) {
 	locations, err := s.locations(ctx, "implementation", file, offset, aboutPosition{})
 	if errors.Is(err, errNoMethod) {
-		err = fault.New(workspace.Unsupported, "%w; lsp_find_references on the type shows what derives from it", err)
+		err = fault.New(workspace.Unsupported, "%w", err)
 	}
 	return locations, err
 }
 
 // References returns the uses of what stands at offset.
 func (s *Server) References(ctx context.Context, file *source.File, offset int, withDeclaration bool) ([]Location, error) {
-	more := aboutPosition{Context: fmt.Appendf(nil, `{"includeDeclaration":%t}`, withDeclaration)}
-	return s.locations(ctx, "references", file, offset, more)
+	return s.adapter.references(ctx, file, offset, withDeclaration)
 }
 
 func (s *Server) locations(ctx context.Context, method string, file *source.File, offset int, more aboutPosition) ([]Location, error) {
@@ -135,36 +119,49 @@ func locationsOf(result jsontext.Value) ([]Location, error) {
 	var places []struct {
 		URI   string `json:"uri"`
 		Range Range  `json:"range"`
+		// Some servers send a LocationLink, whatever the client announces.
+		TargetURI  string `json:"targetUri"`
+		TargetName Range  `json:"targetSelectionRange"`
 	}
 	if err := jsondoc.Unmarshal(result, &places); err != nil {
 		return nil, err
 	}
 	locations := make([]Location, len(places))
+	var lastURI, lastPath string
 	for i, place := range places {
-		if locations[i].Position = place.Range.Start; i > 0 && place.URI == places[i-1].URI {
-			locations[i].Path = locations[i-1].Path
-		} else {
-			locations[i].Path = pathOf(place.URI)
+		if place.TargetURI != "" {
+			place.URI, place.Range = place.TargetURI, place.TargetName
 		}
+		if place.URI == "" {
+			return nil, errors.New("a place names no file")
+		}
+		if place.URI != lastURI {
+			lastURI, lastPath = place.URI, pathOf(place.URI)
+		}
+		locations[i] = Location{lastPath, place.Range.Start}
 	}
 	return locations, nil
 }
 
-// Calls returns the calls of the function at offset.
+// ErrNoCalls is the error of Calls if the server lists the calls of nothing, or not of this symbol.
+var ErrNoCalls = errors.New("lists no calls of this")
+
+// Calls returns the calls of the function at offset. Each place is at the name, or
+// at the start of the expression that ends with it.
 func (s *Server) Calls(ctx context.Context, file *source.File, offset int) ([]Location, error) {
 	var items []jsontext.Value
-	if err := s.ask(ctx, "prepareCallHierarchy", file, offset, aboutPosition{}, &items); err != nil {
+	err := s.ask(ctx, "prepareCallHierarchy", file, offset, aboutPosition{}, &items)
+	if err != nil && (ctx.Err() != nil || !s.isAlive()) {
 		return nil, err
 	}
 	if len(items) == 0 {
-		return nil, fault.New(fault.InvalidInput, "%s sees no function here; for other names use lsp_find_references", s.Spec.Name)
+		return nil, fmt.Errorf("%s %w", s.Spec.Name, ErrNoCalls)
 	}
 	var locations []Location
 	for _, item := range items {
 		var calls []struct {
 			From struct {
-				Name string `json:"name"`
-				URI  string `json:"uri"`
+				URI string `json:"uri"`
 			} `json:"from"`
 			Sites []Range `json:"fromRanges"`
 		}
@@ -176,57 +173,26 @@ func (s *Server) Calls(ctx context.Context, file *source.File, offset int) ([]Lo
 		}
 		for _, call := range calls {
 			for _, site := range call.Sites {
-				locations = append(locations, Location{pathOf(call.From.URI), site.Start, call.From.Name})
+				locations = append(locations, Location{pathOf(call.From.URI), site.Start})
 			}
 		}
 	}
 	return locations, nil
 }
 
-// Rename returns, by path, the edits that give what stands at offset a new name.
-func (s *Server) Rename(ctx context.Context, file *source.File, offset int, name string) (map[string][]Edit, error) {
-	edits, err := s.rename(ctx, file, offset, name)
-	// Servers disagree on whether a byte order mark on disk takes a column.
-	opened := false
-	for _, path := range slices.Sorted(maps.Keys(edits)) {
-		if other, err := source.Read(path); err == nil && other.HasBOM && s.documents[path] == nil {
-			if opened = true; s.reload(ctx, path) != nil {
-				break
-			}
-		}
-	}
-	if opened {
-		return s.rename(ctx, file, offset, name)
-	}
-	return edits, err
+// Rename returns what gives the symbol at offset a new name.
+func (s *Server) Rename(ctx context.Context, file *source.File, offset int, name string) (WorkspaceEdit, error) {
+	return s.adapter.rename(ctx, file, offset, name)
 }
 
-func (s *Server) rename(ctx context.Context, file *source.File, offset int, name string) (map[string][]Edit, error) {
-	var result struct {
-		Changes         map[string][]Edit `json:"changes"`
-		DocumentChanges []struct {
-			aboutDocument
-			Kind  string `json:"kind"`
-			Edits []Edit `json:"edits"`
-		} `json:"documentChanges"`
+// wordAt returns the identifier at a location, or "" if its file cannot be read.
+func (s *Server) wordAt(l Location) string {
+	file, err := s.workspace.Read(l.Path)
+	if err != nil {
+		return ""
 	}
-	if err := s.ask(ctx, "rename", file, offset, aboutPosition{NewName: name}, &result); err != nil {
-		return nil, err
-	}
-	edits := map[string][]Edit{}
-	for _, change := range result.DocumentChanges {
-		if change.Kind != "" {
-			return nil, fault.New(fault.NotAllowed, "this rename would %s files, which is not supported; nothing was changed", change.Kind)
-		}
-		path := pathOf(change.Document.URI)
-		edits[path] = append(edits[path], change.Edits...)
-	}
-	if len(edits) == 0 {
-		for uri, list := range result.Changes {
-			edits[pathOf(uri)] = list
-		}
-	}
-	return edits, nil
+	word, _ := file.WordAt(file.Offset(l.Position))
+	return word
 }
 
 // listOf reads an answer that may be null, one value or a list.

@@ -31,7 +31,7 @@ const clientCapabilities = `{
 	"workspace": {
 		"configuration": true, "workspaceFolders": true,
 		"didChangeWatchedFiles": {"dynamicRegistration": true},
-		"workspaceEdit": {"documentChanges": true}
+		"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename", "delete"]}
 	},
 	"textDocument": {
 		"hover": {"contentFormat": ["markdown", "plaintext"]},
@@ -56,20 +56,15 @@ type Server struct {
 	startedAt time.Time
 	startErr  error
 	pulls     bool
-	heard     listener
+	heard     *listener
+	adapter   adapter
 
-	mayRead     func(path string) bool
-	tree        *watch.Tree
-	documents   map[string]*document
-	clock       int               // counts uses of documents
-	epoch       int               // counts the times that anything had changed on disk
-	mentioned   map[string]string // the words whose files are open, with what is amiss
-	unloaded    map[string]string // by folder, a new file that the server may not have loaded
-	compiled    map[string]bool   // the files that compile commands reach; nil if not worked out
-	mentions    mentions
-	moduleCache string // Go's, once an import has failed
-	libraries   libraries
-	builds      builds
+	workspace *workspace.Workspace // of the call that it works for
+	tree      *watch.Tree
+	libraries libraries
+	documents map[string]*document
+	clock     int // counts uses of documents
+	epoch     int // counts the times that anything had changed
 }
 
 func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root string, argv []string) (*Server, error) {
@@ -80,13 +75,14 @@ func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root s
 	s := &Server{
 		Spec: spec, Root: root, cmd: cmd, stderr: proc.Tail{Size: 8 << 10},
 		exited: make(chan struct{}), started: make(chan struct{}), startedAt: time.Now(),
-		documents: map[string]*document{}, mentioned: map[string]string{}, unloaded: map[string]string{},
-		mayRead: w.CanRead, libraries: libraries{}, builds: builds{map[string]bool{}, map[string]otherFiles{}},
+		workspace: w, documents: map[string]*document{}, libraries: libraries{},
 	}
-	s.heard.init(spec)
-	if spec.usesPython {
-		s.heard.python = s.libraries.addPython(ctx, w, root)
+	s.adapter = standard{s}
+	if spec.newAdapter != nil {
+		s.adapter = spec.newAdapter(standard{s})
 	}
+	startup := s.adapter.start(ctx)
+	s.heard = newListener(s.adapter.observe, startup.settings)
 	if s.tree, err = watch.New(root, spec.follows); err != nil {
 		return nil, err
 	}
@@ -96,14 +92,14 @@ func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root s
 		return nil, err
 	}
 	stream := jsonrpc2.NewBufferedStream(streams, jsonrpc2.VSCodeObjectCodec{})
-	s.conn = jsonrpc2.NewConn(context.Background(), stream, &s.heard, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	s.conn = jsonrpc2.NewConn(context.Background(), stream, s.heard, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	go func() {
 		_ = cmd.Wait() // what it said on stderr tells more
 		cmd.Kill()
 		close(s.exited)
 	}()
 	go func() {
-		s.startErr = s.initialize()
+		s.startErr = s.initialize(startup)
 		close(s.started)
 	}()
 	return s, nil
@@ -130,7 +126,7 @@ func (s *Server) launch() (*pipes, error) {
 	return streams, nil
 }
 
-func (s *Server) initialize() error {
+func (s *Server) initialize(startup startup) error {
 	type folder struct {
 		URI  string `json:"uri"`
 		Name string `json:"name"`
@@ -143,17 +139,10 @@ func (s *Server) initialize() error {
 		Options      jsontext.Value `json:"initializationOptions,omitempty"`
 	}{
 		RootURI: uriOf(s.Root), Folders: []folder{{uriOf(s.Root), filepath.Base(s.Root)}},
-		Capabilities: fmt.Appendf(nil, clientCapabilities, s.Spec.pulls),
+		Capabilities: fmt.Appendf(nil, clientCapabilities, startup.pullsDiagnostics),
 	}
-	if s.Spec.options != "" {
-		params.Options = jsontext.Value(s.Spec.options)
-	}
-	if s.Spec.guessesFlags {
-		var options struct {
-			Flags []string `json:"fallbackFlags"`
-		}
-		options.Flags = s.guessedFlags()
-		params.Options, _ = jsondoc.Marshal(options) // strings always encode
+	if startup.options != "" {
+		params.Options = jsontext.Value(startup.options)
 	}
 	var result struct {
 		Capabilities struct {
@@ -164,7 +153,7 @@ func (s *Server) initialize() error {
 	if err := s.call(ctx, "initialize", params, &result); err != nil {
 		return err
 	}
-	s.pulls = s.Spec.pulls || result.Capabilities.Diagnostics.Kind() == '{'
+	s.pulls = startup.pullsDiagnostics || result.Capabilities.Diagnostics.Kind() == '{'
 	return errors.Join(
 		s.notify(ctx, "initialized", struct{}{}),
 		s.notify(ctx, "workspace/didChangeConfiguration", jsontext.Value(`{"settings":null}`)),

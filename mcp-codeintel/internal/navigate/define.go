@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"omx/mcp-codeintel/internal/index"
+	"omx/mcp-codeintel/internal/language"
 	"omx/mcp-codeintel/internal/lsp"
 	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/symbols"
@@ -50,7 +51,8 @@ func (n *Navigator) Hover(ctx context.Context, t Target) (Hover, error) {
 		return hover, err
 	}
 	found, origin, err := n.byName(ctx, t, err)
-	if hover = (Hover{Origin: origin}); fault.CodeOf(err) == fault.NotFound {
+	hover = Hover{Origin: origin}
+	if fault.CodeOf(err) == fault.NotFound {
 		return hover, nil
 	}
 	var signatures []string
@@ -68,7 +70,7 @@ func (n *Navigator) Hover(ctx context.Context, t Target) (Hover, error) {
 func (n *Navigator) Definitions(ctx context.Context, p Pointer) ([]index.Symbol, Origin, error) {
 	if p.File == "" && p.Symbol != "" && p.Line == 0 { // a name alone needs no server
 		found, result, err := n.named(ctx, n.Workspace.Project.Root, index.ParseQuery(p.Symbol).Whole())
-		return found, Origin{Backend: strings.Join(result.Backends, ", "), Exact: result.Exact}, err
+		return found, Origin{Backend: strings.Join(result.Backends, ", "), Exact: result.Exact, Note: result.Doubt()}, err
 	}
 	t, err := n.Resolve(ctx, p)
 	if err != nil {
@@ -92,14 +94,21 @@ func (n *Navigator) Definitions(ctx context.Context, p Pointer) ([]index.Symbol,
 		return n.byName(ctx, t, err)
 	}
 	var found []index.Symbol
-	for _, l := range inOrder(locations) {
-		found = append(found, n.SymbolAt(l))
+	for _, l := range locations {
+		if s := n.symbolAt(l); !slices.Contains(found, s) {
+			found = append(found, s)
+		}
+	}
+	for _, s := range found {
+		if s.Name == "" && s.Signature == "" {
+			origin.Exact, origin.Note = false, "the definition is in "+s.Path+", which cannot be read"
+		}
 	}
 	return found, origin, err
 }
 
-// SymbolAt describes the definition at a location, as far as its file can be read.
-func (n *Navigator) SymbolAt(l lsp.Location) index.Symbol {
+// symbolAt describes the definition at a location, as far as its file can be read.
+func (n *Navigator) symbolAt(l lsp.Location) index.Symbol {
 	s := index.Symbol{Path: l.Path, Character: l.Position.Character}
 	s.Line, s.EndLine = l.Position.Line+1, l.Position.Line+1
 	file, err := n.Workspace.Read(l.Path)
@@ -126,9 +135,11 @@ func (n *Navigator) byName(ctx context.Context, t Target, cause error) ([]index.
 	if err != nil && fault.CodeOf(err) != fault.NotFound {
 		return nil, origin, err
 	}
-	found = slices.DeleteFunc(found, func(s index.Symbol) bool { return s.Path == t.File.Path || family(s.Path) != family(t.File.Path) })
-	if found = append(definedIn(t.File, list, t.Word), found...); len(found) == 0 {
-		return nil, origin, fault.New(fault.NotFound, "the project defines no %s, and %w", t.Word, cause)
+	isReachable := language.Holds(language.Of(t.File))
+	found = slices.DeleteFunc(found, func(s index.Symbol) bool { return s.Path == t.File.Path || !isReachable(source.TypedName(s.Path)) })
+	found = append(definedIn(t.File, list, t.Word), found...)
+	if len(found) == 0 {
+		return nil, origin, fault.New(fault.NotFound, "found no definition of %s in the project, and %w", t.Word, cause)
 	}
 	return found, origin, nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"omx/mcp-codeintel/internal/index"
+	"omx/mcp-codeintel/internal/language"
 	"omx/mcp-codeintel/internal/lsp"
 	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/workspace"
@@ -49,7 +50,9 @@ type Target struct {
 
 // Resolve finds the identifier that p points at.
 func (n *Navigator) Resolve(ctx context.Context, p Pointer) (Target, error) {
-	if p.Symbol == "" && (p.File == "" || p.Line == 0 || p.Character == nil) || p.File == "" && p.Line != 0 {
+	isPosition := p.File != "" && p.Line != 0 && p.Character != nil
+	isName := p.Symbol != "" && (p.File != "" || p.Line == 0)
+	if !isPosition && !isName {
 		return Target{}, fault.New(fault.InvalidInput, "give symbol, or file with line (from 1) and character (from 0)")
 	}
 	q := index.ParseQuery(p.Symbol).Whole()
@@ -121,10 +124,10 @@ func (n *Navigator) inWorkspace(ctx context.Context, root string, q index.Query)
 	if err != nil {
 		return Target{}, err
 	}
-	best := index.Standing(strings.TrimPrefix(filepath.ToSlash(found[0].Path), filepath.ToSlash(root)))
-	found = slices.DeleteFunc(found, func(s index.Symbol) bool {
-		return index.Standing(strings.TrimPrefix(filepath.ToSlash(s.Path), filepath.ToSlash(root))) > best
-	})
+	found = prefer(found, func(s index.Symbol) bool { return n.Workspace.OwnerOf(ctx, root, s.Path) != workspace.Copy })
+	standing := func(s index.Symbol) int { return index.Standing(filepath.ToSlash(strings.TrimPrefix(s.Path, root))) }
+	best := standing(found[0])
+	found = slices.DeleteFunc(found, func(s index.Symbol) bool { return standing(s) > best })
 	chosen, err := n.choose(found, q)
 	if err != nil {
 		return Target{}, err
@@ -148,9 +151,13 @@ func (n *Navigator) named(ctx context.Context, root string, q index.Query) ([]in
 			return nil, result, fault.New(fault.NotFound, "%.200s defines no %.200s itself; these have the name: %s", q.Container, q.Name, n.listOf(others))
 		}
 	}
+	name := outline.Qualify(q.Container, q.Name)
+	if len(found) == 0 && !result.Exact {
+		return nil, result, fault.New(fault.NotFound, "found no definition of %.200s, but %s. Give the file and line of a use", name, result.Doubt())
+	}
 	if len(found) == 0 {
 		return nil, result, fault.New(fault.NotFound,
-			"%s defines no %.200s; try lsp_workspace_symbols, or give the file and line of a use", root, outline.Qualify(q.Container, q.Name))
+			"%s defines no %.200s; try %s, or give the file and line of a use", root, name, n.Workspace.Spell("lsp_workspace_symbols"))
 	}
 	for i := range found {
 		found[i].Path = filepath.Join(root, found[i].Path)
@@ -166,7 +173,9 @@ func (n *Navigator) choose(found []index.Symbol, q index.Query) (index.Symbol, e
 		found = prefer(found, func(s index.Symbol) bool { return s.Container == q.Container })
 	}
 	found = slices.DeleteFunc(slices.Clone(found), func(s index.Symbol) bool {
-		return slices.ContainsFunc(found, func(other index.Symbol) bool { return yieldsTo(s, other) })
+		return slices.ContainsFunc(found, func(other index.Symbol) bool {
+			return s.Container == other.Container && language.For(source.TypedName(s.Path)).Repeats(s, other)
+		})
 	})
 	if len(found) == 1 {
 		return found[0], nil
@@ -183,26 +192,9 @@ func (n *Navigator) listOf(found []index.Symbol) string {
 	return strings.Join(list, ", ")
 }
 
-// yieldsTo reports whether s only repeats other: as its prototype, or as a later
-// overload or assignment in a language where those are one symbol.
-func yieldsTo(s, other index.Symbol) bool {
-	if s.Container != other.Container {
-		return false
-	}
-	switch family(s.Path) {
-	case "c":
-		return isHeader(s.Path) && !isHeader(other.Path) || s.Path == other.Path && s.Signature == other.Signature && s.Line > other.Line
-	case "python", "typescript", "elixir", "ruby":
-		return s.Path == other.Path && s.Line > other.Line
-	default:
-		return false
-	}
-}
-
-func isHeader(path string) bool { return strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".h") }
-
+// isConstructor recognises a method that has the name of its class.
 func isConstructor(s index.Symbol) bool {
-	return s.Kind == outline.Method && strings.HasSuffix("."+s.Container, "."+s.Name) && family(s.Path) != "go"
+	return s.Kind == outline.Method && strings.HasSuffix("."+s.Container, "."+s.Name)
 }
 
 // prefer narrows a list to the good ones, if there are any.
@@ -211,20 +203,4 @@ func prefer(all []index.Symbol, isGood func(index.Symbol) bool) []index.Symbol {
 		return all
 	}
 	return slices.DeleteFunc(all, func(s index.Symbol) bool { return !isGood(s) })
-}
-
-// family names the languages whose files can use each other's symbols.
-func family(path string) string {
-	switch language := outline.Language(path); language {
-	case "tsx", "javascript":
-		return "typescript"
-	case "cpp":
-		return "c"
-	case "kotlin", "scala":
-		return "java"
-	case "":
-		return filepath.Ext(path)
-	default:
-		return language
-	}
 }

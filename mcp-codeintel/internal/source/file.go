@@ -13,13 +13,11 @@ import (
 	"omx/shared/fault"
 	"omx/shared/outline"
 	"omx/shared/page"
+	"omx/shared/textfile"
 )
 
 // MaxSize is the size of the largest file that we read, in bytes.
 const MaxSize = 8 << 20
-
-// BOM is the byte order mark, which no offset or column counts.
-const BOM = "\ufeff"
 
 // Position is a place as the Language Server Protocol counts it: the line from
 // 0, and the character from 0 in UTF-16 units.
@@ -35,6 +33,7 @@ type File struct {
 	HasBOM bool
 
 	lineStarts []int
+	code       []byte
 	// The last answer of Position, so that a walk along one long line is linear.
 	lastOffset, lastCharacter int
 }
@@ -66,19 +65,23 @@ func Read(path string) (*File, error) {
 
 // New returns the File for content that has been read already.
 func New(path string, content []byte) *File {
-	text, hasBOM := bytes.CutPrefix(content, []byte(BOM))
+	text, hasBOM := bytes.CutPrefix(content, []byte(textfile.BOM))
 	return &File{Path: path, Text: text, HasBOM: hasBOM}
 }
 
 // Language is the name that package outline has for the file's language.
-func (f *File) Language() string { return outline.Language(f.Path) }
+func (f *File) Language() string { return outline.Language(f.TypedName()) }
+
+// TypedName is the function TypedName, without a look at the disk.
+func (f *File) TypedName() string { return typedName(f.Path, f.Text) }
 
 func (f *File) starts() []int {
 	if f.lineStarts == nil {
 		f.lineStarts = make([]int, 1, bytes.Count(f.Text, []byte("\n"))+1)
 		offset := 0
 		for line := range bytes.Lines(f.Text) {
-			if offset += len(line); line[len(line)-1] == '\n' {
+			offset += len(line)
+			if line[len(line)-1] == '\n' {
 				f.lineStarts = append(f.lineStarts, offset)
 			}
 		}

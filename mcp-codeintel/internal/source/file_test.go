@@ -11,12 +11,13 @@ import (
 	"pgregory.net/rapid"
 
 	"omx/shared/fault"
+	"omx/shared/textfile"
 )
 
 func TestPositionsAndOffsetsAgree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", " ", "한", "😀", "\xff", "\n", "\r\n"})).Draw(t, "pieces")
-		file := New("a.go", []byte(BOM+strings.Join(pieces, "")))
+		file := New("a.go", []byte(textfile.BOM+strings.Join(pieces, "")))
 		for _, count := range rapid.SliceOf(rapid.IntRange(0, len(pieces))).Draw(t, "places") {
 			before := strings.Join(pieces[:count], "")
 			line := before[strings.LastIndexByte(before, '\n')+1:]

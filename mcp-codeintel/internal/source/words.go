@@ -5,8 +5,6 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
-
-	"omx/shared/outline"
 )
 
 // WordAt returns the identifier that holds offset or ends there, and its start.
@@ -35,7 +33,7 @@ func (f *File) Uses(word string) []int {
 	if len(needle) == 0 || !bytes.Contains(f.Text, needle) {
 		return nil
 	}
-	code := outline.Code(f.Path, f.Text)
+	code := f.Code()
 	var offsets []int
 	for from := 0; ; {
 		i := bytes.Index(code[from:], needle)

@@ -18,7 +18,7 @@ const maxArguments = 1000
 // "class API_EXPORT A {" and "int Read() LOCKS_EXCLUDED(mu) {". A grammar would take
 // them for the name.
 func withoutAnnotations(file *source.File) []byte {
-	text, code := bytes.Clone(file.Text), outline.Code(file.Path, file.Text)
+	text, code := bytes.Clone(file.Text), outline.Code(file.TypedName(), file.Text)
 	for end := 0; end < len(code); end++ {
 		start := end
 		end += wordLength(code[end:])
@@ -85,7 +85,8 @@ func argumentsLength(code []byte) int {
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

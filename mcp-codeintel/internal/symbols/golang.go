@@ -133,9 +133,3 @@ func goFlaws(file *source.File) []Flaw {
 	}
 	return flaws
 }
-
-// GoPackage returns the name in a Go file's package clause.
-func GoPackage(file *source.File) string {
-	tree, _ := parser.ParseFile(token.NewFileSet(), "", file.Text, parser.PackageClauseOnly) // without one, the name is empty
-	return tree.Name.Name
-}

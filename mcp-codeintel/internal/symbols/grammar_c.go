@@ -4,14 +4,20 @@ package symbols
 
 import (
 	"strings"
+	"unsafe"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 
+	"omx/mcp-codeintel/internal/source"
 	"omx/shared/outline"
 )
 
-func cClosures() []string {
-	return []string{"compound_statement", "friend_declaration", "parameter_list"}
+func cGrammar(language func() unsafe.Pointer) *grammar {
+	return &grammar{
+		language: language, define: defineC,
+		prepare:  func(file *source.File) []byte { return endDirectives(withoutAnnotations(file)) },
+		closures: []string{"compound_statement", "friend_declaration", "parameter_list"},
+	}
 }
 
 func defineC(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
@@ -84,7 +90,8 @@ func (w *treeWalker) declarator(node *sitter.Node) named {
 		}
 	}
 	n.name = node
-	if n = w.unqualify(n); n.container != "" && n.kind == outline.Function {
+	n = w.unqualify(n)
+	if n.container != "" && n.kind == outline.Function {
 		n.kind = outline.Method
 	}
 	return n

@@ -74,7 +74,13 @@ func defineScript(w *treeWalker, node *sitter.Node, nodeType string, in scope) [
 			return []named{n}
 		}
 	case "assignment_expression":
-		return w.assignedFunction(node, in)
+		return w.assignedMember(node, in)
+	case "export_specifier":
+		if alias := node.ChildByFieldName("alias"); w.typeOf(alias) == "identifier" && w.text(alias) != "default" {
+			return []named{{kind: outline.Variable, name: alias}}
+		}
+	case "namespace_export":
+		return []named{{kind: outline.Module, name: w.child(node, "identifier")}}
 	}
 	return nil
 }
@@ -106,18 +112,30 @@ func (w *treeWalker) bound(name, value *sitter.Node) named {
 	}
 }
 
-// assignedFunction recognises "A.prototype.b = function" and "exports.b = function".
-func (w *treeWalker) assignedFunction(node *sitter.Node, in scope) []named {
-	left := node.ChildByFieldName("left")
+// assignedMember recognises "A.prototype.b = …", "exports.b = …" and "a.b = a.c = function".
+// Any other member counts only if it is given a function.
+func (w *treeWalker) assignedMember(node *sitter.Node, in scope) []named {
+	left, value := node.ChildByFieldName("left"), node.ChildByFieldName("right")
 	if in.kind != "" || w.typeOf(left) != "member_expression" {
 		return nil
 	}
-	n := w.bound(left.ChildByFieldName("property"), node.ChildByFieldName("right"))
+	isChained := w.typeOf(value) == "assignment_expression"
+	for w.typeOf(value) == "assignment_expression" {
+		value = value.ChildByFieldName("right")
+	}
+	n := w.bound(left.ChildByFieldName("property"), value)
 	owner, isMethod := strings.CutSuffix(w.text(left.ChildByFieldName("object")), ".prototype")
-	if n.kind == outline.Variable || strings.ContainsAny(owner, "([\n") {
+	// Neither "exports.a = a" nor a compiler's "exports.a = void 0" makes anything new.
+	isNew := w.text(value) != w.text(n.name) && w.text(value) != "void 0"
+	isExport := (owner == "exports" || owner == "module.exports") && isNew
+	isListed := n.kind != outline.Variable || isExport || isMethod
+	if !isListed || strings.ContainsAny(owner, "([\n") {
 		return nil
 	}
-	if n.container = owner; isMethod {
+	n.container, n.isAlias = owner, isChained
+	if isMethod && n.kind == outline.Variable {
+		n.kind = outline.Property
+	} else if isMethod {
 		n.kind = outline.Method
 	}
 	return []named{n}

@@ -17,6 +17,7 @@ import (
 	rust "github.com/tree-sitter/tree-sitter-rust/bindings/go"
 	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 
+	"omx/mcp-codeintel/internal/source"
 	"omx/shared/outline"
 )
 
@@ -24,9 +25,10 @@ import (
 type grammar struct {
 	language   func() unsafe.Pointer
 	define     func(w *treeWalker, node *sitter.Node, nodeType string, in scope) []named
-	closures   []string // the types of node that hold local code without defining a name
-	localWords []string // a definition in local code contains one of these
-	indented   bool     // no brace ends a head or a body
+	closures   []string                  // the types of node that hold local code without defining a name
+	localWords []string                  // a definition in local code contains one of these
+	indented   bool                      // no brace ends a head or a body
+	prepare    func(*source.File) []byte // if set, gives the text to parse, with every offset kept
 }
 
 func grammarOf(language string) *grammar {
@@ -38,21 +40,24 @@ func grammarOf(language string) *grammar {
 	case "javascript":
 		return scriptGrammar(javascript.Language)
 	case "python":
-		return &grammar{python.Language, definePython, []string{"call", "string"}, []string{"def", "class"}, true}
+		return &grammar{language: python.Language, define: definePython, closures: []string{"call", "string"}, localWords: []string{"def", "class"}, indented: true}
 	case "rust":
-		return &grammar{rust.Language, defineRust, []string{"token_tree"}, []string{"fn ", "struct ", "enum ", "trait "}, false}
+		return &grammar{language: rust.Language, define: defineRust, closures: []string{"token_tree"}, localWords: []string{"fn ", "struct ", "enum ", "trait "}}
 	case "java":
-		return &grammar{java.Language, defineJava, []string{"block"}, []string{"class ", "record "}, false}
+		return &grammar{language: java.Language, define: defineJava, closures: []string{"block"}, localWords: []string{"class ", "record "}}
 	case "c":
-		return &grammar{c.Language, defineC, cClosures(), nil, false}
+		return cGrammar(c.Language)
 	case "cpp":
-		return &grammar{cpp.Language, defineC, cClosures(), nil, false}
+		return cGrammar(cpp.Language)
 	case "ruby":
-		return &grammar{ruby.Language, defineRuby, nil, []string{"def ", "class "}, true}
+		return &grammar{language: ruby.Language, define: defineRuby, localWords: []string{"def ", "class ", "alias", "define_"}, indented: true}
 	case "php":
-		return &grammar{php.LanguagePHP, definePHP, nil, []string{"function "}, false}
+		return &grammar{language: php.LanguagePHP, define: definePHP, localWords: []string{"function "}}
 	case "kotlin":
-		return &grammar{kotlin.Language, defineKotlin, []string{"block", "lambda_literal"}, []string{"fun ", "class "}, false}
+		return &grammar{
+			language: kotlin.Language, define: defineKotlin, prepare: withoutKotlinAnnotations,
+			closures: []string{"block", "lambda_literal"}, localWords: []string{"fun ", "class "},
+		}
 	default:
 		return nil
 	}
@@ -122,7 +127,8 @@ func defineRust(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []na
 	case "impl_item":
 		name := node
 		for next := node.ChildByFieldName("type"); next != nil; {
-			if name, next = next, next.ChildByFieldName("type"); next == nil {
+			name, next = next, next.ChildByFieldName("type")
+			if next == nil {
 				next = name.ChildByFieldName("name")
 			}
 		}
@@ -150,29 +156,6 @@ func defineJava(_ *treeWalker, node *sitter.Node, nodeType string, _ scope) []na
 			all = append(all, field(&declarator, "name", outline.Property)...)
 		}
 		return all
-	default:
-		return nil
-	}
-}
-
-func defineRuby(w *treeWalker, node *sitter.Node, nodeType string, in scope) []named {
-	kind := outline.Class
-	switch nodeType {
-	case "method", "singleton_method":
-		if in.kind == outline.Module {
-			return field(node, "name", outline.Method)
-		}
-		return field(node, "name", outline.Function)
-	case "assignment":
-		if w.typeOf(node.ChildByFieldName("left")) == "constant" {
-			return field(node, "left", outline.Variable)
-		}
-		return nil
-	case "module":
-		kind = outline.Module
-		fallthrough
-	case "class":
-		return []named{w.unqualify(named{kind: kind, name: node.ChildByFieldName("name")})}
 	default:
 		return nil
 	}
@@ -211,34 +194,4 @@ func definePHP(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []nam
 	default:
 		return nil
 	}
-}
-
-func defineKotlin(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
-	n := named{kind: outline.Class}
-	switch nodeType {
-	case "class_declaration", "object_declaration", "companion_object":
-		if n.body = w.child(node, "class_body", "enum_class_body"); w.typeOf(n.body) == "enum_class_body" {
-			n.kind = outline.Enum
-		} else if w.child(node, "interface") != nil {
-			n.kind = outline.Interface
-		}
-	case "function_declaration":
-		n.kind, n.body = outline.Function, w.child(node, "function_body")
-	case "type_alias":
-		n.kind = outline.Type
-	case "enum_entry":
-		n.kind = outline.Property
-	case "class_parameter":
-		if n.kind = outline.Property; w.child(node, "val", "var") == nil {
-			return nil
-		}
-	case "property_declaration":
-		if n.kind, node = outline.Variable, w.child(node, "variable_declaration"); node == nil {
-			return nil
-		}
-	default:
-		return nil
-	}
-	n.name = w.child(node, "identifier")
-	return []named{n}
 }

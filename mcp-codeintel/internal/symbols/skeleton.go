@@ -18,7 +18,7 @@ type skeleton struct {
 }
 
 func skeletonOf(file *source.File) skeleton {
-	code := outline.Code(file.Path, file.Text)
+	code := outline.Code(file.TypedName(), file.Text)
 	var s skeleton
 	kept := 0
 	for from := 0; ; {
@@ -59,7 +59,8 @@ func closingBrace(code []byte) int {
 		if i < 0 {
 			return -1
 		}
-		if depth += bytes.Count(code[from:from+i], []byte("{")) - 1; depth == 0 {
+		depth += bytes.Count(code[from:from+i], []byte("{")) - 1
+		if depth == 0 {
 			return from + i
 		}
 		from += i + 1

@@ -47,11 +47,17 @@ func OfMatching(file *source.File, mayMatch func(text []byte) bool) (list List, 
 		list = parseTree(file)
 	}
 	// An error throws Python's grammar off the indentation for the rest of the file.
-	if list.Backend == "" || !list.Exact && file.Language() == "python" {
-		return List{Definitions: outline.File(file.Path, file.Text), Backend: Patterns}, true
+	if list.Backend == "" || (!list.Exact && file.Language() == "python") {
+		return List{Definitions: outline.File(file.TypedName(), file.Text), Backend: Patterns}, true
 	}
+	if list.Exact && list.Backend == GoParser {
+		return list, true
+	}
+	// A grammar can misread a declaration without an error, so patterns give a second opinion.
+	matched := outline.File(file.TypedName(), file.Text)
+	list.Exact = list.Exact && !lacksTopLevel(file, list, matched)
 	if !list.Exact {
-		list.Definitions = withMissed(list.Definitions, outline.File(file.Path, file.Text))
+		list.Definitions = withMissed(list.Definitions, matched)
 	}
 	return list, true
 }
@@ -66,6 +72,20 @@ func BackendFor(language string) string {
 	default:
 		return Patterns
 	}
+}
+
+// lacksTopLevel reports whether patterns found a type or a function, on a line that is
+// not indented, of which the parser knows nothing.
+func lacksTopLevel(file *source.File, list List, matched []outline.Definition) bool {
+	names := make(map[string]bool, len(list.Definitions))
+	for _, d := range list.Definitions {
+		names[d.Name] = true
+	}
+	return slices.ContainsFunc(matched, func(d outline.Definition) bool {
+		start, _ := file.LineSpan(d.Line - 1)
+		isTopLevel := d.Container == "" && file.SkipBlanks(start) == start
+		return isTopLevel && !names[d.Name] && (d.Kind == outline.Function || d.Kind == outline.Class || d.Kind == outline.Interface)
+	})
 }
 
 // withMissed adds what a parser lost while it recovered from an error.
@@ -91,6 +111,28 @@ func (l List) At(offset int) (outline.Definition, bool) {
 		}
 	}
 	return outline.Definition{}, false
+}
+
+// Around returns the innermost definition that holds offset, other than the one whose
+// name is there, among those that keep chooses.
+func (l List) Around(file *source.File, offset int, keep func(outline.Definition) bool) (around outline.Definition, found bool) {
+	line := file.LineOf(offset) + 1
+	for _, d := range l.Definitions {
+		if d.Offset+len(d.Name) <= offset && line <= d.EndLine && keep(d) {
+			around, found = d, true
+		}
+	}
+	return around, found
+}
+
+// IsFunction reports whether d is a function or a method.
+func IsFunction(d outline.Definition) bool {
+	return d.Kind == outline.Function || d.Kind == outline.Method
+}
+
+// IsBlock reports whether d is anything but a variable or a field.
+func IsBlock(d outline.Definition) bool {
+	return d.Kind != outline.Variable && d.Kind != outline.Property
 }
 
 // Flaw is a place that a parser could not read.

@@ -32,8 +32,8 @@ func hasGrammar(language string) bool { return grammarOf(language) != nil }
 // parse returns nil if it runs out of time.
 func parse(g *grammar, file *source.File) *sitter.Tree {
 	text := file.Text
-	if language := file.Language(); language == "c" || language == "cpp" {
-		text = endDirectives(withoutAnnotations(file))
+	if g.prepare != nil {
+		text = g.prepare(file)
 	}
 	useLibcAllocator()
 	parser := sitter.NewParser()

@@ -14,6 +14,7 @@ import (
 	"omx/mcp-codeintel/internal/source"
 	"omx/shared/outline"
 	"omx/shared/testenv"
+	"omx/shared/textfile"
 )
 
 func render(list List) string {
@@ -32,7 +33,7 @@ func TestGrammars(t *testing.T) {
 	}
 	for _, path := range paths {
 		code, want, _ := strings.Cut(string(read(t, path).Text), "----\n")
-		for _, text := range []string{code, source.BOM + strings.ReplaceAll(code, "\n", "\r\n")} {
+		for _, text := range []string{code, textfile.BOM + strings.ReplaceAll(code, "\n", "\r\n")} {
 			list := Of(source.New(strings.TrimSuffix(path, ".txt"), []byte(text)))
 			if got := render(list); got != want || !list.Exact || list.Backend != TreeSitter {
 				t.Errorf("%s, exact: %v: got\n%swant\n%s", path, list.Exact, got, want)

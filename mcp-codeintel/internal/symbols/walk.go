@@ -5,6 +5,7 @@ package symbols
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 
@@ -29,6 +30,7 @@ type named struct {
 	name      *sitter.Node
 	container string       // if the name itself says so, as in A::b
 	body      *sitter.Node // where the head ends, if not at the node's own body
+	isAlias   bool         // what the node holds is not this name's own
 }
 
 // treeWalker gathers the definitions of one tree.
@@ -41,7 +43,8 @@ type treeWalker struct {
 }
 
 func (w *treeWalker) children(in scope) {
-	if in.depth++; in.depth > maxDepth || !w.cursor.GotoFirstChild() {
+	in.depth++
+	if in.depth > maxDepth || !w.cursor.GotoFirstChild() {
 		return
 	}
 	for more := true; more; more = w.cursor.GotoNextSibling() {
@@ -51,7 +54,7 @@ func (w *treeWalker) children(in scope) {
 }
 
 func (w *treeWalker) visit(node *sitter.Node, in scope) {
-	if !node.IsNamed() || in.local && !w.mayDefine(node) {
+	if !node.IsNamed() || (in.local && !w.mayDefine(node)) {
 		return
 	}
 	nodeType := w.typeOf(node)
@@ -59,11 +62,14 @@ func (w *treeWalker) visit(node *sitter.Node, in scope) {
 	inner.local = in.local || slices.Contains(w.closures, nodeType)
 	for _, n := range w.define(w, node, nodeType, in) {
 		isValue := n.kind == outline.Variable || n.kind == outline.Property
-		if n.name == nil || n.name.IsMissing() || isValue && in.local {
+		if n.name == nil || n.name.IsMissing() || (isValue && in.local) {
 			continue
 		}
 		d := w.definition(node, n, in)
 		w.definitions = append(w.definitions, d)
+		if n.isAlias {
+			continue
+		}
 		inner.path, inner.kind = outline.Qualify(d.Container, d.Name), d.Kind
 		inner.local = isValue || n.kind == outline.Function || n.kind == outline.Method
 	}
@@ -80,7 +86,8 @@ func (w *treeWalker) mayDefine(node *sitter.Node) bool {
 }
 
 func (w *treeWalker) definition(node *sitter.Node, n named, in scope) outline.Definition {
-	offset := int(n.name.StartByte())
+	name := strings.TrimPrefix(w.text(n.name), ":") // of a Ruby symbol
+	offset := int(n.name.EndByte()) - len(name)
 	line := w.file.LineOf(offset)
 	start, end := int(node.StartByte()), int(node.EndByte())
 	lineStart, lineEnd := w.file.LineSpan(line)
@@ -100,7 +107,7 @@ func (w *treeWalker) definition(node *sitter.Node, n named, in scope) outline.De
 		headEnd = end
 	}
 	return outline.Definition{
-		Name: w.text(n.name), Kind: n.kind.Within(in.kind), Container: outline.Qualify(in.path, n.container),
+		Name: name, Kind: n.kind.Within(in.kind), Container: outline.Qualify(in.path, n.container),
 		Offset: offset, Line: line + 1, EndLine: max(line, w.file.LineOf(w.lastByte(node))) + 1,
 		Signature: outline.Signature(w.file.Text[headStart:max(headStart, headEnd)]),
 	}

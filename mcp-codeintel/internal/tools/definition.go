@@ -1,7 +1,10 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"strings"
 
 	"omx/mcp-codeintel/internal/index"
@@ -18,27 +21,47 @@ type definition struct {
 	CutAfter   int    `json:"sourceCutAfterLine,omitzero"`
 }
 
+func (d definition) plainSize() int {
+	return len(d.File) + len(d.Source) + len("1000: ")*strings.Count(d.Source, "\n")
+}
+
+type definitionList struct {
+	Count       int          `json:"definitionCount"`
+	Definitions []definition `json:"definitions"`
+	footer
+	navigate.Origin
+}
+
+func (l *definitionList) Print(w io.Writer) error {
+	var body strings.Builder
+	for _, d := range l.Definitions {
+		var lines []line
+		for i, text := range strings.Split(cmp.Or(d.Source, d.Signature), "\n") {
+			lines = append(lines, line{file: d.File, number: cmp.Or(d.SourceLine, d.Line) + i, text: text})
+		}
+		body.WriteString(renderLines(lines, false))
+		if d.CutAfter > 0 {
+			fmt.Fprintf(&body, "(it goes on to line %d)\n", d.EndLine)
+		}
+	}
+	return l.print(w, body.String(), "no definition", l.Origin)
+}
+
 func definitionTool(s *state) mcpserver.Tool {
 	type input struct {
 		Pointing
 		Paging
 	}
-	type output struct {
-		Count       int          `json:"definitionCount"`
-		Definitions []definition `json:"definitions"`
-		page.More
-		navigate.Origin
-	}
 	spec := mcpserver.Spec{Name: "lsp_definition", Command: "definition", Description: "Where a symbol is defined, with its source."}
-	return newTool(s, spec, func(ctx context.Context, s *session, in input) (*output, error) {
+	return newTool(s, spec, func(ctx context.Context, s *session, in input) (*definitionList, error) {
 		found, origin, err := s.Definitions(ctx, in.pointer())
 		if err != nil {
 			return nil, err
 		}
-		out := &output{Count: len(found), Origin: origin}
+		out := &definitionList{Count: len(found), Origin: origin}
 		const sharers = 4 // of the budget, at most
 		room := page.ListBudget * 3 / 4 / min(max(len(found), 1), sharers)
-		out.Definitions, out.More = pageOf(len(found), in.Offset, page.ListBudget, func(i int) definition {
+		out.Definitions, out.footer = pageOf(s, len(found), in.Offset, page.ListBudget, func(i int) definition {
 			return s.withSource(found[i], room)
 		})
 		return out, nil
@@ -55,7 +78,8 @@ func (s *session) withSource(found index.Symbol, room int) definition {
 	if first < found.Line-1 {
 		d.SourceLine = first + 1
 	}
-	if d.Source = file.Lines(first, found.EndLine-1); len(d.Source) > room {
+	d.Source = file.Lines(first, found.EndLine-1)
+	if len(d.Source) > room {
 		d.Source = page.Clip(d.Source, room)
 		if end := strings.LastIndexByte(d.Source, '\n'); end >= 0 {
 			d.Source = d.Source[:end]
@@ -70,8 +94,10 @@ func (s *session) withSource(found index.Symbol, room int) definition {
 func preambleStart(file *source.File, line, room int) int {
 	for ; line > 0; line-- {
 		above := strings.TrimSpace(file.Lines(line-1, line-1))
-		isDirective := strings.HasPrefix(above, "#") && (file.Language() == "c" || file.Language() == "cpp")
-		if room -= len(above) + 1; room < 0 || above == "" || isDirective || !strings.ContainsRune("/*#@-", rune(above[0])) {
+		start, end := file.LineSpan(line - 1)
+		isComment := above != "" && file.SkipBlanks(start) >= end && strings.ContainsRune("/*#-", rune(above[0]))
+		room -= len(above) + 1
+		if isAnnotation := strings.HasPrefix(above, "@") || strings.HasPrefix(above, "#["); room < 0 || (!isComment && !isAnnotation) {
 			break
 		}
 	}

@@ -27,7 +27,7 @@ func Server(singleCommand bool) *mcpserver.Server {
 		Tools: []mcpserver.Tool{
 			diagnosticsTool(s), directoryTool(s), documentSymbolsTool(s), workspaceSymbolsTool(s),
 			hoverTool(s), referencesTool(s), serversTool(s), searchTool(s), replaceTool(s),
-			definitionTool(s), implementationsTool(s), callersTool(s), renameTool(s),
+			definitionTool(s), implementationsTool(s), callersTool(s), renameTool(s), impactTool(s),
 		},
 	}
 }
@@ -41,6 +41,7 @@ type state struct {
 // session is the means of one call.
 type session struct {
 	navigate.Navigator
+	plain bool // the reply will be plain text
 }
 
 func (s *session) diagnoser() *diagnose.Diagnoser {
@@ -50,6 +51,7 @@ func (s *session) diagnoser() *diagnose.Diagnoser {
 // newTool declares a tool whose handler gets a session and a deadline.
 func newTool[In, Out any](s *state, spec mcpserver.Spec, handle func(context.Context, *session, In) (Out, error)) mcpserver.Tool {
 	spec.NoProject = true // paths name the project
+	spec.PlainForCodex = true
 	return mcpserver.NewTool(spec, func(ctx context.Context, call *mcpserver.Call, in In) (any, error) {
 		w, err := workspaceOf(call, spec.Effect)
 		if err != nil {
@@ -61,12 +63,13 @@ func newTool[In, Out any](s *state, spec mcpserver.Spec, handle func(context.Con
 		}
 		ctx, cancel := context.WithTimeout(ctx, config.Timeout)
 		defer cancel()
-		return handle(ctx, &session{navigate.Navigator{Workspace: w, Index: &s.index, Pool: &s.pool, Config: config}}, in)
+		return handle(ctx, &session{navigate.Navigator{Workspace: w, Index: &s.index, Pool: &s.pool, Config: config}, call.Plain}, in)
 	})
 }
 
 func workspaceOf(call *mcpserver.Call, effect mcpserver.Effect) (*workspace.Workspace, error) {
 	w := &workspace.Workspace{
+		Speller:   call,
 		ByCodex:   codex.IsCaller() || !call.CommandLine,
 		SandboxID: call.Caller.SandboxMode + string(call.Caller.SandboxState),
 	}

@@ -1,11 +1,16 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"io"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"text/tabwriter"
 	"time"
 
 	"omx/mcp-codeintel/internal/astgrep"
@@ -26,14 +31,29 @@ type program struct {
 	versionCommand []string
 }
 
-func serversTool(s *state) mcpserver.Tool {
-	type output struct {
-		Servers map[string]*program `json:"servers"`
-		navigate.Origin
+type programList struct {
+	Servers map[string]*program `json:"servers"`
+	navigate.Origin
+}
+
+func (l *programList) Print(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, name := range slices.Sorted(maps.Keys(l.Servers)) {
+		p, state := l.Servers[name], "missing"
+		if p.Running {
+			state = "running"
+		} else if p.Available {
+			state = "installed"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", name, state, cmp.Or(p.Version, p.Note))
 	}
+	return table.Flush()
+}
+
+func serversTool(s *state) mcpserver.Tool {
 	spec := mcpserver.Spec{Name: "lsp_servers", Command: "servers", Description: "Which language servers and checkers are installed."}
-	return newTool(s, spec, func(ctx context.Context, s *session, _ struct{}) (*output, error) {
-		out := &output{Servers: s.programs(), Origin: navigate.Origin{Backend: "PATH", Exact: true}}
+	return newTool(s, spec, func(ctx context.Context, s *session, _ struct{}) (*programList, error) {
+		out := &programList{Servers: s.programs(), Origin: navigate.Origin{Backend: "PATH", Exact: true}}
 		ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 		defer cancel()
 		var running sync.WaitGroup
@@ -59,7 +79,10 @@ func (s *session) programs() map[string]*program {
 	add := func(name, path, install string, versionArgs ...string) {
 		if path == "" {
 			all[name] = &program{Note: install}
-		} else if all[name] = (&program{Available: true, Running: s.Pool.IsRunning(name)}); versionArgs != nil {
+			return
+		}
+		all[name] = &program{Available: true, Running: s.Pool.IsRunning(name)}
+		if versionArgs != nil {
 			all[name].versionCommand = append([]string{path}, versionArgs...)
 		}
 	}
@@ -70,14 +93,12 @@ func (s *session) programs() map[string]*program {
 			all[spec.Name].versionCommand = slices.Concat([]string{filepath.Join(filepath.Dir(path), spec.Version[0])}, spec.Version[1:])
 		}
 	}
-	for _, language := range []string{"go", "typescript", "rust", "python"} {
-		for _, checker := range check.For(language) {
-			if path, _ := checker.Find(dir, top); !checker.SyntaxOnly && all[checker.Name] == nil {
-				add(checker.Name, path, checker.Install)
-			}
+	for _, checker := range []check.Checker{check.GoVet(), check.TypeScript(), check.Cargo(), check.Pyright(), check.Mypy()} {
+		if path, _ := checker.Find(dir, top); all[checker.Name] == nil {
+			add(checker.Name, path, checker.Install)
 		}
 	}
-	path, _ := child.Find(astgrep.Program, dir, top, "")
+	path, _ := child.Find(astgrep.Program, dir, top)
 	add(astgrep.Program, path, astgrep.Install, "--version")
 	return all
 }

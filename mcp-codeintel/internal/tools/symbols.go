@@ -3,7 +3,9 @@ package tools
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"omx/mcp-codeintel/internal/index"
@@ -11,11 +13,13 @@ import (
 	"omx/mcp-codeintel/internal/symbols"
 	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/fault"
-	"omx/shared/jsondoc"
 	"omx/shared/mcpserver"
 	"omx/shared/outline"
 	"omx/shared/page"
 )
+
+// maxName bounds a name in a reply, in bytes.
+const maxName = 200
 
 type symbol struct {
 	Name      string       `json:"name"`
@@ -29,31 +33,43 @@ type symbol struct {
 }
 
 func symbolOf(d outline.Definition, file string, character int) symbol {
-	return symbol{page.Clip(d.Name, 200), d.Kind, page.Clip(d.Container, 200), file, d.Line, character, d.EndLine, d.Signature}
+	return symbol{page.Clip(d.Name, maxName), d.Kind, page.Clip(d.Container, maxName), file, d.Line, character, d.EndLine, d.Signature}
 }
 
-// pageOf cuts a list of total items, of which it makes only those that the page needs.
-func pageOf[T any](total, offset, budget int, item func(i int) T) ([]T, page.More) {
-	offset = min(max(offset, 0), total)
-	items := []T{}
-	for size := 0; size <= budget && offset+len(items) < total; {
-		items = append(items, item(offset+len(items)))
-		encoded, _ := jsondoc.Marshal(items[len(items)-1]) // the reply reports what does not encode
-		size += len(encoded) + 1
-	}
-	items = page.Fit(items, budget)
-	var more page.More
-	if len(items) < total {
-		more.Total = total
-	}
-	if offset+len(items) < total {
-		more.NextOffset = offset + len(items)
-	}
-	return items, more
+func (s symbol) plainSize() int {
+	return len(s.File) + len(s.Signature) + len(s.Container) + len(":1000-1000: []")
 }
 
 func unsupported(path string) error {
-	return fault.New(workspace.Unsupported, "%s is in no language that this server knows; search it with rg", filepath.Base(path))
+	return fault.New(workspace.Unsupported, "%s is in no language that code intelligence knows; search it with rg", filepath.Base(path))
+}
+
+type fileSymbols struct {
+	File    string   `json:"file"`
+	Count   int      `json:"symbolCount"`
+	Symbols []symbol `json:"symbols"`
+	footer
+	navigate.Origin
+}
+
+// Print indents each definition by its depth. The caller knows the file.
+func (l *fileSymbols) Print(w io.Writer) error {
+	var body strings.Builder
+	var open []symbol
+	for _, s := range l.Symbols {
+		for len(open) > 0 && open[len(open)-1].EndLine < s.Line {
+			open = open[:len(open)-1]
+		}
+		lines := strconv.Itoa(s.Line)
+		if s.EndLine > s.Line {
+			lines += "-" + strconv.Itoa(s.EndLine)
+		}
+		fmt.Fprintf(&body, "%s%s: %s\n", strings.Repeat(" ", len(open)), lines, s.Signature)
+		if s.EndLine > s.Line {
+			open = append(open, s)
+		}
+	}
+	return l.print(w, body.String(), "no definitions", l.Origin)
 }
 
 func documentSymbolsTool(s *state) mcpserver.Tool {
@@ -61,15 +77,8 @@ func documentSymbolsTool(s *state) mcpserver.Tool {
 		File string `json:"file" required:"true"`
 		Paging
 	}
-	type output struct {
-		File    string   `json:"file"`
-		Count   int      `json:"symbolCount"`
-		Symbols []symbol `json:"symbols"`
-		page.More
-		navigate.Origin
-	}
 	spec := mcpserver.Spec{Name: "lsp_document_symbols", Command: "symbols", Description: "List a file's definitions, with line ranges and signatures."}
-	return newTool(s, spec, func(_ context.Context, s *session, in input) (*output, error) {
+	return newTool(s, spec, func(_ context.Context, s *session, in input) (*fileSymbols, error) {
 		file, err := s.Workspace.Read(in.File)
 		if err != nil {
 			return nil, err
@@ -78,16 +87,40 @@ func documentSymbolsTool(s *state) mcpserver.Tool {
 			return nil, unsupported(file.Path)
 		}
 		list := s.Index.SymbolsOf(file)
-		out := &output{File: in.File, Count: len(list.Definitions), Origin: navigate.Origin{Backend: list.Backend, Exact: list.Exact}}
+		out := &fileSymbols{File: in.File, Count: len(list.Definitions), Origin: navigate.Origin{Backend: list.Backend, Exact: list.Exact}}
 		if !list.Exact && list.Backend != symbols.Patterns {
 			out.Note = "part of the file does not parse"
 		}
-		out.Symbols, out.More = pageOf(out.Count, in.Offset, page.ListBudget, func(i int) symbol {
+		out.Symbols, out.footer = pageOf(s, out.Count, in.Offset, page.ListBudget, func(i int) symbol {
 			d := list.Definitions[i]
 			return symbolOf(d, "", file.Position(d.Offset).Character)
 		})
 		return out, nil
 	})
+}
+
+type foundSymbols struct {
+	Query   string   `json:"query"`
+	Root    string   `json:"root,omitempty"`
+	Count   int      `json:"resultCount"`
+	Symbols []symbol `json:"symbols"`
+	footer
+	navigate.Origin
+}
+
+func (l *foundSymbols) Print(w io.Writer) error {
+	var body strings.Builder
+	if l.Root != "" && len(l.Symbols) > 0 {
+		body.WriteString("in " + l.Root + ":\n")
+	}
+	for _, s := range l.Symbols { // which are ranked, so that each needs its path
+		within := s.Container
+		if strings.Contains(s.Signature, within) {
+			within = ""
+		}
+		body.WriteString(renderLines([]line{{file: s.File, number: s.Line, text: s.Signature, within: within}}, true))
+	}
+	return l.print(w, body.String(), "no definition matches "+l.Query, l.Origin)
 }
 
 func workspaceSymbolsTool(s *state) mcpserver.Tool {
@@ -96,16 +129,8 @@ func workspaceSymbolsTool(s *state) mcpserver.Tool {
 		File  string `json:"file" desc:"Any path in the project; default: this one"`
 		Paging
 	}
-	type output struct {
-		Query   string   `json:"query"`
-		Root    string   `json:"root,omitempty"`
-		Count   int      `json:"resultCount"`
-		Symbols []symbol `json:"symbols"`
-		page.More
-		navigate.Origin
-	}
 	spec := mcpserver.Spec{Name: "lsp_workspace_symbols", Command: "find", Description: "Find definitions by name in the whole project, best first."}
-	return newTool(s, spec, func(ctx context.Context, s *session, in input) (*output, error) {
+	return newTool(s, spec, func(ctx context.Context, s *session, in input) (*foundSymbols, error) {
 		root := s.Workspace.Project.Root
 		if in.File != "" {
 			path, err := s.Workspace.Resolve(in.File)
@@ -118,20 +143,15 @@ func workspaceSymbolsTool(s *state) mcpserver.Tool {
 		if err != nil {
 			return nil, err
 		}
-		out := &output{Query: in.Query, Count: result.Len()}
+		out := &foundSymbols{Query: in.Query, Count: result.Len()}
 		if root != s.Workspace.Dir {
 			out.Root = root
 		}
-		out.Origin = navigate.Origin{Backend: strings.Join(result.Backends, ", "), Exact: result.Exact}
-		switch {
-		case len(result.Unread) > 0:
-			out.Note = fmt.Sprintf("%d paths were too large or unreadable, such as %s", len(result.Unread), result.Unread[0])
-		case out.Backend == "":
-			out.Origin = navigate.Origin{Backend: "none", Note: "no file here is in a language that this server knows"}
-		case !out.Exact:
-			out.Note = "patterns read some files, which no parser could"
+		out.Origin = navigate.Origin{Backend: strings.Join(result.Backends, ", "), Exact: result.Exact, Note: result.Doubt()}
+		if out.Backend == "" && len(result.Unread) == 0 {
+			out.Origin = navigate.Origin{Backend: "none", Note: "no file here is in a language that code intelligence knows"}
 		}
-		out.Symbols, out.More = pageOf(out.Count, in.Offset, page.ListBudget, func(i int) symbol {
+		out.Symbols, out.footer = pageOf(s, out.Count, in.Offset, page.ListBudget, func(i int) symbol {
 			found := result.Slice(i, 1)[0]
 			return symbolOf(found.Definition, found.Path, found.Character)
 		})

@@ -117,7 +117,8 @@ func (t *Tree) update(path string) Kind {
 		delete(t.known, path)
 		return Deleted
 	}
-	if t.known[path] = stamp; existed {
+	t.known[path] = stamp
+	if existed {
 		return Changed
 	}
 	return Created

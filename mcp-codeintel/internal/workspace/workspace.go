@@ -3,15 +3,14 @@
 package workspace
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 
 	"omx/mcp-codeintel/internal/source"
 	"omx/shared/codex"
 	"omx/shared/fault"
+	"omx/shared/files"
 	"omx/shared/project"
-	"omx/shared/walk"
 )
 
 // Unsupported is the code of an error about a language that nothing here reads.
@@ -28,6 +27,15 @@ type Workspace struct {
 	ByCodex bool // Codex's command rules apply
 	// SandboxID differs between callers whose sandboxes differ.
 	SandboxID string
+	Speller
+
+	listings map[string]files.Tree // by root
+}
+
+// Speller names a tool or a parameter in a message, as the caller would type it.
+type Speller interface {
+	Spell(tool string) string
+	SpellParam(name string) string
 }
 
 // Resolve returns the real path of a file or folder that the caller may read.
@@ -78,25 +86,19 @@ func (w *Workspace) RootOf(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		dir = filepath.Dir(path)
 	}
-	top, _ := project.GitTop(dir)
+	top, _ := project.Checkout(dir)
 	manifest, _ := Nearest(dir, "", "go.mod", "package.json", "pyproject.toml", "Cargo.toml")
 	roots := []string{top, w.Project.Root, manifest}
-	if home, _ := os.UserHomeDir(); top == home || top == "" && w.Project.Root == home {
+	if home, _ := os.UserHomeDir(); top == home || (top == "" && w.Project.Root == home) {
 		roots = []string{manifest, w.Project.Root} // a home folder holds many code bases
 	}
 	for _, root := range roots {
-		if root != "" && root != filepath.Dir(root) && project.Contains(root, dir) && project.Confine(root) == nil {
+		isFolder := root != "" && root != filepath.Dir(root)
+		if isFolder && project.Contains(root, dir) && project.Confine(root) == nil {
 			return root
 		}
 	}
 	return dir
-}
-
-// Files lists the files below root that keep chooses and the caller may read.
-func (w *Workspace) Files(ctx context.Context, root string, keep func(path string) bool) (walk.Tree, error) {
-	return walk.Files(ctx, root, func(path string) bool {
-		return keep(path) && (!w.Sandbox.Restricted() || w.Sandbox.CanRead(filepath.Join(root, path)))
-	})
 }
 
 // Nearest returns the closest folder, from dir up to top, that holds one of names.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"omx/mcp-codeintel/internal/index"
+	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/workspace"
 )
 
@@ -21,20 +21,20 @@ func isCPlusPlus(path string) bool {
 }
 
 // guessesLanguage reports whether nothing in the project tells the server what language path is in.
-func (s *Server) guessesLanguage(path string) bool {
-	if !s.Spec.guessesFlags || filepath.Ext(path) != ".h" {
+func (c *clangd) guessesLanguage(path string) bool {
+	if filepath.Ext(path) != ".h" {
 		return false
 	}
-	_, isDescribed := workspace.Nearest(filepath.Dir(path), s.Root, append([]string{"compile_flags.txt"}, s.Spec.projectFiles...)...)
+	_, isDescribed := workspace.Nearest(filepath.Dir(path), c.Root, append([]string{"compile_flags.txt"}, compileCommands()...)...)
 	return !isDescribed
 }
 
 // isCHeader goes by the nearest source file, and among equally near ones by that of the same name. C++ wins a tie.
-func (s *Server) isCHeader(header string) bool {
+func (c *clangd) isCHeader(header string) bool {
 	folders := strings.Split(filepath.Dir(header), string(filepath.Separator))
 	stem := strings.TrimSuffix(filepath.Base(header), ".h")
 	best, answer := -1, false
-	for path := range s.tree.Files() {
+	for path := range c.tree.Files() {
 		if !isC(path) && !isCPlusPlus(path) {
 			continue
 		}
@@ -48,25 +48,26 @@ func (s *Server) isCHeader(header string) bool {
 		if filepath.Base(path) == stem+filepath.Ext(path) {
 			nearness++
 		}
-		if nearness > best || nearness == best && !isC(path) {
+		if nearness > best || (nearness == best && !isC(path)) {
 			best, answer = nearness, isC(path)
 		}
 	}
 	return answer
 }
 
-func (s *Server) guessedFlags() []string {
-	return []string{"-I" + s.Root, "-I" + filepath.Join(s.Root, "include"), "-I" + filepath.Join(s.Root, "src")}
+func (c *clangd) guessedFlags() []string {
+	return []string{"-I" + c.Root, "-I" + filepath.Join(c.Root, "include"), "-I" + filepath.Join(c.Root, "src")}
 }
 
 // declareLanguage gives the server a compile command for a header that is about to be opened.
-func (s *Server) declareLanguage(ctx context.Context, header string, d *document) error {
+func (c *clangd) declareLanguage(ctx context.Context, header string) error {
 	type command struct {
 		Folder    string   `json:"workingDirectory"`
 		Arguments []string `json:"compilationCommand"`
 	}
 	language := "-xobjective-c++-header" // clangd's own choice
-	if d.isC = s.isCHeader(header); d.isC {
+	c.isReadAsC[header] = c.isCHeader(header)
+	if c.isReadAsC[header] {
 		language = "-xc-header"
 	}
 	var params struct {
@@ -74,18 +75,21 @@ func (s *Server) declareLanguage(ctx context.Context, header string, d *document
 			Commands map[string]command `json:"compilationDatabaseChanges"`
 		} `json:"settings"`
 	}
-	params.Settings.Commands = map[string]command{header: {s.Root, slices.Concat([]string{"clang", language}, s.guessedFlags(), []string{header})}}
-	return s.notify(ctx, "workspace/didChangeConfiguration", params)
+	params.Settings.Commands = map[string]command{header: {c.Root, slices.Concat([]string{"clang", language}, c.guessedFlags(), []string{header})}}
+	return c.notify(ctx, "workspace/didChangeConfiguration", params)
 }
 
 // misreadHeader finds, among open files that have a name, a header that was read in another language than one of the sources.
-func (s *Server) misreadHeader(found []index.Uses) (string, bool) {
-	hasC := slices.ContainsFunc(found, func(u index.Uses) bool { return isC(u.File.Path) })
-	hasCPlusPlus := slices.ContainsFunc(found, func(u index.Uses) bool { return isCPlusPlus(u.File.Path) })
-	for _, uses := range found {
-		d := s.documents[uses.File.Path]
-		if (d.isC && hasCPlusPlus || !d.isC && hasC) && s.guessesLanguage(uses.File.Path) && !bytes.Contains(d.text, []byte(`extern "C"`)) {
-			return uses.File.Path, true
+func (c *clangd) misreadHeader(users []*source.File) (string, bool) {
+	hasC := slices.ContainsFunc(users, func(f *source.File) bool { return isC(f.Path) })
+	hasCPlusPlus := slices.ContainsFunc(users, func(f *source.File) bool { return isCPlusPlus(f.Path) })
+	for _, user := range users {
+		isMisread := hasC
+		if c.isReadAsC[user.Path] {
+			isMisread = hasCPlusPlus
+		}
+		if isMisread && c.guessesLanguage(user.Path) && !bytes.Contains(user.Text, []byte(`extern "C"`)) {
+			return user.Path, true
 		}
 	}
 	return "", false

@@ -3,44 +3,30 @@ package source
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"slices"
-	"sync"
+	"strings"
 
 	"omx/shared/outline"
 )
 
-// pythonCondition finds the tests that a type checker decides by itself. The branch
-// that it takes may end in a raise, so they can turn off all that follows.
-var pythonCondition = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(sys\.platform|sys\.version_info|os\.name)\b|\bnot [\w.]*TYPE_CHECKING|TYPE_CHECKING:\s*\n([ \t].*\n|\r?\n)*el(se|if)\b`)
-})
-
-// Conditional keeps, of offsets in rising order, those in code that a language server
-// may pass over: what another system or configuration turns on, and the bodies of macros.
-func (f *File) Conditional(offsets []int) (kept []int) {
-	switch f.Language() {
-	case "rust": // a cfg may stand in another file, at the declaration of the module
-		return slices.DeleteFunc(slices.Clone(offsets), func(offset int) bool { return offset > 0 && f.Text[offset-1] == '$' })
-	case "python":
-		if at := pythonCondition().FindIndex(f.Text); at != nil {
-			first, _ := slices.BinarySearch(offsets, at[0])
-			return offsets[first:]
-		}
-	case "c", "cpp":
-		for line := range f.logicalLines() {
-			isCode := slices.Contains([]string{"", "if", "ifdef", "ifndef", "elif", "undef"}, line.directive)
-			count, _ := slices.BinarySearch(offsets, line.end)
-			for _, offset := range offsets[:count] {
-				word, _ := f.WordAt(offset)
-				if line.directive == "define" && !line.hasParameter(word) || line.isConditional && isCode {
-					kept = append(kept, offset)
-				}
-			}
-			offsets = offsets[count:]
-		}
+// IsPreprocessorWord reports whether the word at offset, in C or C++, names no symbol:
+// it is a macro's parameter, or stands in a directive such as #include.
+func (f *File) IsPreprocessorWord(offset int) bool {
+	first := f.LineOf(offset)
+	for first > 0 && strings.HasSuffix(strings.TrimSpace(f.Lines(first-1, first-1)), `\`) {
+		first--
 	}
-	return kept
+	start, _ := f.LineSpan(first)
+	rest, isDirective := bytes.CutPrefix(bytes.TrimLeft(f.Code()[start:], " \t"), []byte("#"))
+	if !isDirective {
+		return false
+	}
+	directive, argument := cutWord(rest)
+	if directive == "define" {
+		word, _ := f.WordAt(offset)
+		return hasParameter(argument, word)
+	}
+	return !slices.Contains([]string{"if", "ifdef", "ifndef", "elif", "undef"}, directive)
 }
 
 // Includes returns the headers, as spelled, that C or C++ includes under no condition.
@@ -67,10 +53,11 @@ type logicalLine struct {
 
 func (f *File) logicalLines() iter.Seq[logicalLine] {
 	return func(yield func(logicalLine) bool) {
-		code := outline.Code(f.Path, f.Text)
+		code := f.Code()
 		var start, end, depth, guards, directives int
 		for text := range bytes.Lines(code) {
-			if end += len(text); end < len(code) && bytes.HasSuffix(bytes.TrimSpace(text), []byte(`\`)) {
+			end += len(text)
+			if end < len(code) && bytes.HasSuffix(bytes.TrimSpace(text), []byte(`\`)) {
 				continue
 			}
 			line := logicalLine{code: code[start:end], end: end, isConditional: depth > guards}
@@ -78,9 +65,11 @@ func (f *File) logicalLines() iter.Seq[logicalLine] {
 				line.directive, line.argument = cutWord(rest)
 				directives++
 			}
-			switch start = end; line.directive {
+			start = end
+			switch line.directive {
 			case "if", "ifdef", "ifndef":
-				if depth++; directives == 1 && line.directive == "ifndef" && startsByDefining(code[end:], line.argument) {
+				depth++
+				if directives == 1 && line.directive == "ifndef" && startsByDefining(code[end:], line.argument) {
 					guards = 1
 				}
 			case "else", "elif":
@@ -102,9 +91,9 @@ func startsByDefining(code, name []byte) bool {
 	return directive == "define" && defined == string(bytes.TrimSpace(name))
 }
 
-// hasParameter reports whether the line defines a macro with a parameter of this name.
-func (l logicalLine) hasParameter(name string) bool {
-	_, rest := cutWord(l.argument)
+// hasParameter reports whether what follows a #define has a parameter of this name.
+func hasParameter(macro []byte, name string) bool {
+	_, rest := cutWord(macro)
 	rest, isFunction := bytes.CutPrefix(rest, []byte("("))
 	parameters, _, _ := bytes.Cut(rest, []byte(")"))
 	return isFunction && slices.ContainsFunc(bytes.Split(parameters, []byte(",")), func(p []byte) bool { return string(bytes.TrimSpace(p)) == name })
