@@ -101,8 +101,10 @@ func BenchmarkCost(b *testing.B) {
 		peer, peerOutput := median(keepCache, os.Getenv(ccusageVar), "codex", "daily", "--offline", "--json")
 		testenv.Must(b, jsondoc.Unmarshal(output, &totals), jsondoc.Unmarshal(peerOutput, &totals))
 		fmt.Printf("ccusage against a first run: %s; against later ones: %s\n", ratio(peer, first), ratio(peer, later))
-		if totals.Ours.Tokens != totals.Theirs.Tokens {
-			b.Errorf("we count %d tokens, and ccusage %d", totals.Ours.Tokens, totals.Theirs.Tokens)
+		fmt.Printf("Tokens: ours %d, ccusage's %d\n", totals.Ours.Tokens, totals.Theirs.Tokens)
+		// Where a log lacks one request's count, Codex's running total still has it. We follow that, and ccusage does not.
+		if extra := totals.Ours.Tokens - totals.Theirs.Tokens; extra < 0 || extra > totals.Theirs.Tokens/1000 {
+			b.Error("the totals differ")
 		}
 	})
 }

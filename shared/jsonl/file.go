@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
+
+	"omx/shared/safefile"
 )
 
 // Append adds a value to a private file, creating it and its folder if need be.
@@ -16,10 +18,15 @@ func Append(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := safefile.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	folder, err := safefile.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	file, err := folder.OpenFile(filepath.Base(path), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}

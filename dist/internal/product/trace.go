@@ -10,9 +10,10 @@ func trace() Product {
 		Server: &Server{
 			Name:           "omx_trace",
 			StartupTimeout: 5,
-			EnvVars:        serverVars("OMX_TRACE_SERVER_DISABLE_AUTO_START", "CODEX_HOME"),
+			EnvVars:        serverVars("OMX_TRACE_SERVER_DISABLE_AUTO_START", "CODEX_HOME", "XDG_STATE_HOME"),
 		},
-		Skill:    "explain-what-a-session-cost",
-		Guidance: "asked about an earlier session: `mcp__omx_trace__trace_search({query:'migration'})`.",
+		StatusRow: "Today",
+		Skill:     "explain-what-a-session-cost",
+		Guidance:  "asked about an earlier session: `mcp__omx_trace__trace_search({query:'migration'})`.",
 	}
 }

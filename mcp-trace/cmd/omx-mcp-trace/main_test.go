@@ -233,7 +233,7 @@ func TestReportInChromium(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := string(output)
-	for _, part := range []string{"<title>Trace of project", "71,974", "&lt;script&gt;document.body.remove()", `class="lane failures"><i `, `class="bars"`} {
+	for _, part := range []string{"<title>Trace of project", "71,974", "&lt;script&gt;document.body.remove()", `class="lane failures"><i `, "Where the input went", `<details class="turn">`} {
 		if !strings.Contains(page, part) {
 			t.Errorf("the page lacks %s", part)
 		}

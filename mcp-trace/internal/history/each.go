@@ -67,10 +67,13 @@ func (s *Selection) Each(ctx context.Context, n int, work func(reader *rollout.R
 	}
 }
 
-// EachLog is Each over the selection's logs, less those that were last written before Since.
+// EachLog is Each over the selection's logs, less those that lie outside its time.
 func (s *Selection) EachLog(ctx context.Context, work func(log *Log, records rollout.Records) error) error {
 	s.Each(ctx, len(s.Logs), func(reader *rollout.Reader, i int) error {
 		log := &s.Logs[i]
+		if !s.Until.IsZero() && log.Began.After(s.Until) {
+			return nil
+		}
 		if info, err := os.Stat(log.Path); err == nil && info.ModTime().Before(s.Since) {
 			return nil
 		}

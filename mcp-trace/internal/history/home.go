@@ -159,6 +159,9 @@ func remotesOf(checkout string) (remotes []string) {
 
 // ProjectOf names a folder's project: its repository's main checkout, or else the folder.
 func (s *Selection) ProjectOf(dir string) string {
+	if !s.AllProjects {
+		return s.Project.Root
+	}
 	found := s.home.placeOf(dir)
 	if found.top != "" {
 		return project.MainCheckout(found.top)

@@ -1,62 +1,63 @@
 package report
 
 import (
-	"maps"
+	"fmt"
 	"slices"
+	"time"
 
 	"omx/mcp-trace/internal/activity"
+	"omx/mcp-trace/internal/cost"
 	"omx/mcp-trace/internal/trace"
-	"omx/shared/codex/rollout"
+	"omx/shared/page"
 )
 
-// maxBars is how many days or turns the token chart shows.
+// maxBars is how many days the chart shows.
 const maxBars = 120
 
 // Sizes and places are percentages of the chart.
 
 type bar struct {
-	Title                 string
-	Output, Fresh, Cached float64
+	Title  string
+	Height float64
 }
 
-type tokenChart struct {
-	Unit        string // what one bar is
+type dayChart struct {
 	Top         string
 	First, Last string
 	Bars        []bar
 }
 
-// chartTokens draws a bar for each day or, with few days, for each turn.
-func chartTokens(summary *trace.Summary, entries []activity.Entry) tokenChart {
-	chart := tokenChart{Unit: "day"}
-	labels := slices.Sorted(maps.Keys(summary.Tokens.ByDay))
-	var values []rollout.Tokens
-	for _, day := range labels {
-		values = append(values, summary.Tokens.ByDay[day])
-	}
-	if len(labels) < 4 {
-		chart.Unit, labels, values = "turn", nil, nil
-		for _, entry := range entries {
-			if entry.Tokens.Total > 0 {
-				labels, values = append(labels, clock(entry.Key.Millis)), append(values, entry.Tokens)
-			}
-		}
-	}
-	if len(values) == 0 {
+// chartDays draws a bar for each day, idle ones too: its cost or, where no model has a price, its tokens.
+func chartDays(days *cost.Cost) (chart dayChart) {
+	if len(days.Rows) < 2 {
 		return chart
 	}
-	skip := max(0, len(values)-maxBars)
-	labels, values = labels[skip:], values[skip:]
-	top := int64(1)
-	for _, tokens := range values {
-		top = max(top, tokens.Total)
+	size := func(sum cost.Sum) int64 { return int64(sum.Dollars() * 1e6) }
+	label := costOf
+	if days.Total.Dollars() == 0 {
+		size = func(sum cost.Sum) int64 { return sum.Tokens }
+		label = func(sum cost.Sum) string { return short(sum.Tokens) + " tokens" }
 	}
-	chart.Top, chart.First, chart.Last = number(top), labels[0], labels[len(labels)-1]
-	for i, t := range values {
-		chart.Bars = append(chart.Bars, bar{
-			Title:  labels[i] + ": " + number(t.Input) + " input (" + number(t.Cached) + " cached), " + number(t.Output) + " output",
-			Output: percent(t.Output, top), Fresh: percent(t.Input-t.Cached, top), Cached: percent(t.Cached, top),
-		})
+	last, _ := time.Parse(time.DateOnly, days.Rows[len(days.Rows)-1].Key) // a day's key is a date
+	byDay := make(map[string]cost.Sum)
+	for _, row := range days.Rows {
+		byDay[row.Key] = row.Sum
+	}
+	var shown []string
+	var top cost.Sum
+	for back := maxBars - 1; back >= 0; back-- {
+		day := last.AddDate(0, 0, -back).Format(time.DateOnly)
+		if day >= days.Rows[0].Key {
+			shown = append(shown, day)
+		}
+		if size(byDay[day]) > size(top) {
+			top = byDay[day]
+		}
+	}
+	chart.Top, chart.First, chart.Last = label(top), shown[0], shown[len(shown)-1]
+	for _, day := range shown {
+		title := fmt.Sprintf("%s: %s, %s tokens", day, costOf(byDay[day]), short(byDay[day].Tokens))
+		chart.Bars = append(chart.Bars, bar{title, percent(size(byDay[day]), max(1, size(top)))})
 	}
 	return chart
 }
@@ -91,7 +92,7 @@ func chartLanes(entries []activity.Entry) laneChart {
 		l.Marks = append(l.Marks, mark{title, percent(start-first, span), percent(end-start, span)})
 	}
 	for _, entry := range entries {
-		title, end := kindOf(entry)+": "+textOf(entry), entry.Key.Millis
+		title, end := kindOf(entry)+": "+page.Line(textOf(entry), 80), entry.Key.Millis
 		switch entry.Type {
 		case activity.Turn:
 			place(&turns, title, end-entry.DurationMs, end)
@@ -105,7 +106,8 @@ func chartLanes(entries []activity.Entry) laneChart {
 	for _, span := range trace.ModeSpans(entries, last) {
 		place(&modes, span.Mode, span.Start, span.End)
 	}
-	return laneChart{clock(first), clock(last), []lane{turns, tools, modes, failures}}
+	lanes := []lane{turns, tools, modes, failures}
+	return laneChart{localClock(first), localClock(last), slices.DeleteFunc(lanes, func(l lane) bool { return len(l.Marks) == 0 })}
 }
 
 func percent(part, whole int64) float64 { return float64(max(part, 0)*10_000/whole) / 100 }

@@ -37,11 +37,14 @@ type table struct {
 
 type tableRow struct {
 	Cells  []string
-	Detail bool // part of the row above
+	Detail bool    // part of the row above
+	Bar    float64 // a share in percent, which the page draws
 }
 
-func (t *table) add(cells ...string)       { t.Rows = append(t.Rows, tableRow{cells, false}) }
-func (t *table) addDetail(cells ...string) { t.Rows = append(t.Rows, tableRow{cells, true}) }
+func (t *table) add(cells ...string) { t.Rows = append(t.Rows, tableRow{Cells: cells}) }
+func (t *table) addDetail(cells ...string) {
+	t.Rows = append(t.Rows, tableRow{Cells: cells, Detail: true})
+}
 
 // IsNumber reports whether a column is aligned to the right.
 func (t table) IsNumber(column int) bool { return column < len(t.Numbers) && t.Numbers[column] == '#' }

@@ -37,6 +37,7 @@ func whySection(answer *why.Why) section {
 	causes := table{Head: []string{"Cause", "Share", "Tokens", "Cost"}, Numbers: "-###"}
 	for _, part := range answer.Parts {
 		causes.add(string(part.Cause), share(part.Percent), short(part.Tokens), dollars(part.USD))
+		causes.Rows[len(causes.Rows)-1].Bar = part.Percent
 		for _, detail := range part.Largest {
 			if percent := price.Percent(detail.Tokens, answer.Total.Tokens); percent >= leastShownPercent || part.Cause == why.Instructions {
 				causes.addDetail(detail.Name, share(percent), short(detail.Tokens), dollars(detail.USD))
@@ -61,10 +62,16 @@ func adviceSection(answer *why.Why) section {
 	lines := []string{"What to change (estimates, which overlap):"}
 	for i, change := range answer.Changes {
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, change.Change),
-			fmt.Sprintf("%sSaves about %s tokens (%s, %s). %s", indent, short(change.Tokens), share(change.Percent), dollars(change.USD), change.How))
+			indent+savingOf(change), indent+whereOf(change)+" "+change.How)
 	}
 	return notes(lines)
 }
+
+func savingOf(change why.Change) string {
+	return fmt.Sprintf("Saves about %s tokens (%s, %s).", short(change.Tokens), share(change.Percent), dollars(change.USD))
+}
+
+func whereOf(change why.Change) string { return "Type this " + change.Where + ":" }
 
 func savingsSections(saved *savings.Savings) (sections []section) {
 	if saved.Measured.Requests > 0 {

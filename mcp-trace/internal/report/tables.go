@@ -27,7 +27,8 @@ const (
 func PrintSummary(w io.Writer, s *trace.Summary) error {
 	headline := fmt.Sprintf("%s turns, %s tokens, %s tool calls (%s failed)",
 		number(s.Turns.Total), number(s.Tokens.Total), number(s.Tools.Calls.Calls), number(s.Tools.Failures))
-	return write(w, section{[]string{headline}, summaryTables(s)}, notes(notesOn(s.Sources)))
+	tables := append([]table{tokenTable("Model", s.Tokens.ByModel), tokenTable("Day (UTC)", s.Tokens.ByDay)}, activityTables(s)...)
+	return write(w, section{[]string{headline}, tables}, notes(notesOn(s.Sources)))
 }
 
 // PrintTimeline writes a timeline as a table.
@@ -67,7 +68,7 @@ func notesOn(sources history.Sources) []string {
 	return append(lines, sources.Problems...)
 }
 
-func summaryTables(s *trace.Summary) []table {
+func activityTables(s *trace.Summary) []table {
 	tools := table{Head: []string{"Tool", "Calls", "Failed"}, Numbers: "-##"}
 	for _, name := range s.Tools.Ranked() {
 		tools.add(name, number(s.Tools.ByName[name].Calls), number(s.Tools.ByName[name].Failures))
@@ -81,7 +82,7 @@ func summaryTables(s *trace.Summary) []table {
 	for _, cost := range s.Commands {
 		commands.add(page.Line(cost.Command, 70), number(cost.Runs), number(cost.OutputTokens))
 	}
-	return []table{tokenTable("Model", s.Tokens.ByModel), tokenTable("Day (UTC)", s.Tokens.ByDay), tools, modes, commands}
+	return []table{tools, modes, commands}
 }
 
 func tokenTable(by string, tokens map[string]rollout.Tokens) table {

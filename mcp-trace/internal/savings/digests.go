@@ -79,7 +79,7 @@ func (r *Replay) addRealDigests(piece request.Piece) (found bool) {
 			continue
 		}
 		r.next.digests++
-		r.next.condensed += request.Tokens(min(saving.Output, rollout.ShownBytes)) - request.Tokens(saving.Printed)
+		r.next.condensed += keptOut(saving)
 	}
 	return found
 }

@@ -19,7 +19,7 @@ type whyResult struct {
 func (r whyResult) Print(w io.Writer) error { return report.PrintWhy(w, r.Why, r.Basis) }
 
 func whyTool() mcpserver.Tool {
-	spec := mcpserver.Spec{Command: "why", Description: "What the input tokens were spent on, and what to change."}
+	spec := mcpserver.Spec{Command: "why", PlainForCodex: true, Description: "What the input tokens were spent on, and what to change."}
 	return mcpserver.NewTool(spec, func(ctx context.Context, call *mcpserver.Call, in Period) (any, error) {
 		result, err := in.replay(ctx, call, true)
 		if err != nil {
@@ -37,7 +37,7 @@ type savingsResult struct {
 func (r savingsResult) Print(w io.Writer) error { return report.PrintSavings(w, r.Savings, r.Basis) }
 
 func savingsTool() mcpserver.Tool {
-	spec := mcpserver.Spec{Command: "savings", Description: "What OMX saved, and what it would have saved before it was installed."}
+	spec := mcpserver.Spec{Command: "savings", PlainForCodex: true, Description: "What OMX saved, and what it would have saved before it was installed."}
 	return mcpserver.NewTool(spec, func(ctx context.Context, call *mcpserver.Call, in Period) (any, error) {
 		result, err := in.replay(ctx, call, false)
 		if err != nil {

@@ -1,7 +1,11 @@
 // Package tools declares the trace server's tools.
 package tools
 
-import "omx/shared/mcpserver"
+import (
+	"github.com/urfave/cli/v2"
+
+	"omx/shared/mcpserver"
+)
 
 // Server returns the trace server.
 func Server() *mcpserver.Server {
@@ -10,6 +14,9 @@ func Server() *mcpserver.Server {
 		Binary:       "omx-mcp-trace",
 		Instructions: "Session history and token use.",
 		DisableVar:   "OMX_TRACE_SERVER_DISABLE_AUTO_START",
-		Tools:        []mcpserver.Tool{whyTool(), savingsTool(), timelineTool(), summaryTool(), searchTool(), reportTool()},
+		Tools: []mcpserver.Tool{
+			costTool(), sessionsTool(), whyTool(), savingsTool(), reportTool(), timelineTool(), summaryTool(), searchTool(),
+		},
+		Commands: []*cli.Command{glanceCommand()},
 	}
 }

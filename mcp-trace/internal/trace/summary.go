@@ -23,6 +23,8 @@ type Summary struct {
 	Tokens   TokenTotals           `json:"tokens"`
 	Tools    ToolTotals            `json:"tools"`
 	Commands []CommandCost         `json:"costliestCommands"`
+	// CodexSession is Codex's id of the session in scope, which may have been named by upstream's.
+	CodexSession string `json:"-"`
 	history.Sources
 }
 
@@ -87,6 +89,7 @@ func Summarize(ctx context.Context, scope history.Scope) (*Summary, error) {
 }
 
 // Report returns the summary and the newest entries, from one pass over the logs.
+// The timeline also has as many turns from before those.
 func Report(ctx context.Context, scope history.Scope, entries int) (*Summary, *Timeline, error) {
 	s, err := open(scope)
 	if err != nil {
@@ -94,16 +97,28 @@ func Report(ctx context.Context, scope history.Scope, entries int) (*Summary, *T
 	}
 	defer s.close()
 	totals, picker := newTally(), newPicker(All, entries, nil)
-	count, pick := totals.collector(), picker.collector()
+	turns := newPicker(Turns, entries, nil)
+	count, pick, pickTurn := totals.collector(), picker.collector(), turns.collector()
 	sources, err := s.run(ctx, collector{
-		Sink:     activity.Sink{Usage: count.Usage, Entry: func(e activity.Entry) { count.Entry(e); pick.Entry(e) }},
+		Sink:     activity.Sink{Usage: count.Usage, Entry: func(e activity.Entry) { count.Entry(e); pick.Entry(e); pickTurn.Entry(e) }},
 		turnLine: func(line omxlog.TurnLine) { count.turnLine(line); pick.turnLine(line) },
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	timeline, err := picker.timeline(s, sources, false)
-	return totals.summary(s, sources), timeline, err
+	if err != nil {
+		return nil, nil, err
+	}
+	var earlier []activity.Entry
+	for _, turn := range turns.entries.sorted() {
+		if turn.Key.Compare(timeline.Entries[0].Key) < 0 {
+			earlier = append(earlier, turn.Presented())
+		}
+	}
+	timeline.Entries = append(earlier, timeline.Entries...)
+	timeline.EntryCount = len(timeline.Entries)
+	return totals.summary(s, sources), timeline, nil
 }
 
 // Shorten keeps the newest days and the most used tools, so that a reply stays small.

@@ -111,6 +111,8 @@ func (t *tally) summary(s *scan, sources history.Sources) *Summary {
 		Tokens:  TokenTotals{ByModel: t.byModel, ByDay: make(map[string]rollout.Tokens)},
 		Tools:   ToolTotals{ByName: t.tools},
 		Sources: sources,
+
+		CodexSession: s.Session,
 	}
 	for kind, count := range t.turns {
 		summary.Turns.ByType[kind] = *count

@@ -15,13 +15,16 @@ const (
 	leanAgentsBytes = 8 << 10
 
 	afterPause = "after a pause of over five minutes"
-	inConfig   = "In Codex's config.toml: "
+
+	inConfig = "at the top of Codex's config.toml"
+	inShell  = "in a terminal"
 )
 
 // Change is one thing to change, and what it would have saved. The savings of several overlap.
 type Change struct {
 	Change string `json:"change"`
-	How    string `json:"how"`
+	Where  string `json:"where"`
+	How    string `json:"how"` // the exact setting or command
 	price.Amount
 	Percent float64 `json:"percent"`
 }
@@ -30,12 +33,14 @@ func (t *Tally) advise(saved *savings.Savings) []Change {
 	changes := []Change{
 		{
 			Change: fmt.Sprintf("Compact long sessions at %dk tokens. The agent forgets details sooner.", compactAt/1000),
-			How:    fmt.Sprintf(inConfig+"model_auto_compact_token_limit = %d", compactAt),
+			Where:  inConfig,
+			How:    fmt.Sprintf("model_auto_compact_token_limit = %d", compactAt),
 			Amount: t.shorter,
 		},
 		{
 			Change: "After a break, start a new session for a new task. An old one is sent again at the full price.",
-			How:    "In Codex: /new",
+			Where:  "in Codex",
+			How:    "/new",
 			Amount: t.costs[key{CacheMisses, afterPause}],
 		},
 	}
@@ -52,6 +57,7 @@ func (t *Tally) advise(saved *savings.Savings) []Change {
 func hookAdvice(saved *savings.Savings) []Change {
 	changes := []Change{{
 		Change: "OMX was installed, but its hooks did not hold all polls or condense all output. Check that they are on and trusted.",
+		Where:  inShell,
 		How:    "omx doctor",
 		Amount: saved.Untaken.Polls.Plus(saved.Untaken.Digests),
 	}}
@@ -60,6 +66,7 @@ func hookAdvice(saved *savings.Savings) []Change {
 	}
 	return append(changes, Change{
 		Change: "Let OMX wait for commands without polling, and condense the output of tests and builds.",
+		Where:  inShell,
 		How:    "omx setup",
 		Amount: saved.Estimated.Net,
 	})
@@ -68,22 +75,25 @@ func hookAdvice(saved *savings.Savings) []Change {
 func (t *Tally) instructionAdvice() (changes []Change) {
 	for file, excess := range t.longAgents {
 		changes = append(changes, Change{
-			Change: fmt.Sprintf("Shorten %s to %d KB, and move the rest to files that it links to.", file, leanAgentsBytes>>10),
-			How:    fmt.Sprintf("Edit it. To have Codex cut a project's off, in its config.toml: project_doc_max_bytes = %d", leanAgentsBytes),
+			Change: fmt.Sprintf("Shorten %s to %d KB, and move the rest to files that it links to. The setting cuts it off there.", file, leanAgentsBytes>>10),
+			Where:  inConfig,
+			How:    fmt.Sprintf("project_doc_max_bytes = %d", leanAgentsBytes),
 			Amount: excess,
 		})
 	}
 	if !t.used[skills] {
 		changes = append(changes, Change{
 			Change: "Stop listing skills in every request. The agent opened none.",
-			How:    inConfig + "[skills] include_instructions = false",
+			Where:  inConfig,
+			How:    "skills.include_instructions = false",
 			Amount: t.costs[key{Instructions, skills}],
 		})
 	}
 	if !t.used[apps] {
 		changes = append(changes, Change{
 			Change: "Turn apps off. The agent called none.",
-			How:    inConfig + "[features] apps = false",
+			Where:  inShell,
+			How:    "codex features disable apps",
 			Amount: t.costs[key{Instructions, apps}],
 		})
 	}

@@ -19,8 +19,8 @@ const (
 // to exactly one: a poll's to polls, those that the cache should have had to cache
 // misses, and the rest to what the context held.
 type Thread struct {
-	scope              history.Scope
-	codexHome, project string
+	scope                    history.Scope
+	ownAgents, projectAgents key
 
 	context   map[key]int64 // estimated tokens
 	base      int64         // the tokens of Codex's instructions, which outlast a compaction
@@ -35,7 +35,11 @@ type Thread struct {
 
 // NewThread returns a follower of a log that ran in a project.
 func NewThread(scope history.Scope, codexHome, project string) *Thread {
-	return &Thread{scope: scope, codexHome: codexHome, project: project, context: make(map[key]int64), tally: NewTally()}
+	return &Thread{
+		scope:     scope,
+		ownAgents: agentsKey(codexHome), projectAgents: agentsKey(project),
+		context: make(map[key]int64), tally: NewTally(),
+	}
 }
 
 // Add implements request.Follower.
@@ -68,8 +72,8 @@ func (t *Thread) addMessage(piece request.Piece) {
 		return
 	}
 	own, project := splitAgents(piece.Text)
-	t.grow(agentsKey(t.codexHome), request.Tokens(len(own)))
-	t.grow(agentsKey(t.project), request.Tokens(len(project)))
+	t.grow(t.ownAgents, request.Tokens(len(own)))
+	t.grow(t.projectAgents, request.Tokens(len(project)))
 }
 
 func (t *Thread) grow(what key, tokens int64) {
@@ -167,7 +171,7 @@ func (t *Thread) share(sent *request.Request) {
 	}
 	for what, tokens := range t.context {
 		charge(what, tokens)
-		if what.cause == Instructions && strings.HasSuffix(what.name, agents) {
+		if what == t.projectAgents {
 			t.tally.noteAgents(what.name, sent.Cached(max(0, tokens-request.Tokens(leanAgentsBytes))))
 		}
 	}

@@ -49,11 +49,11 @@ func (h Head) SessionID() string { return cmp.Or(h.Session, h.Parent, h.Thread) 
 
 // Head decodes a KindHead record. A later one in a log may be the head of a copied history.
 func (r *Record) Head() (head Head, ok bool) {
-	payload, ok := r.payload(KindHead)
-	if !ok {
+	if r.Kind != KindHead {
 		return head, false
 	}
-	head = headOf(payload)
+	// The line is long, and is not checked: damage in it could only hide the later fields.
+	head = headOf(gjson.Parse(string(r.rest)))
 	if head.Began.IsZero() {
 		head.Began = r.Time()
 	}

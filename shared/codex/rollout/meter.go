@@ -3,6 +3,8 @@ package rollout
 import (
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // copyPause is a gap that writing out a copied history never has.
@@ -43,8 +45,8 @@ func (m *Meter) Add(record *Record) (reading Reading) {
 	if now := record.Time(); !now.IsZero() {
 		m.Now = now
 	}
-	if head, ok := record.Head(); ok {
-		m.addHead(head)
+	if record.Kind == KindHead {
+		m.addHead(record)
 		return reading
 	}
 	reading.Copied = m.isCopy(record, previous)
@@ -67,11 +69,12 @@ func (m *Meter) Add(record *Record) (reading Reading) {
 	return reading
 }
 
-func (m *Meter) addHead(head Head) {
+func (m *Meter) addHead(record *Record) {
 	if m.Begun {
-		m.Copying = m.Copying || head.Thread != m.Thread
+		m.Copying = m.Copying || gjson.GetBytes(record.rest, "id").Str != m.Thread
 		return
 	}
+	head, _ := record.Head()
 	m.Begun, m.Thread, m.Began, m.FirstOwn = true, head.Thread, head.Began, head.firstOwn
 	m.Forked = head.ForkedFrom != "" || head.Base.ID != ""
 	m.MayRepeatParent = head.paginated && m.Forked

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -33,29 +34,22 @@ type Usage struct {
 	Last  Tokens // of the latest request
 	Total Tokens // of the thread so far; zero if the record has only limits
 
-	limits string // as JSON
+	limits string // as JSON, which more of the line may follow
 }
 
 // Usage decodes a KindUsage record.
-func (r *Record) Usage() (usage Usage, ok bool) {
+func (r *Record) Usage() (Usage, bool) {
 	payload, ok := r.payload(KindUsage)
-	usage.read(payload)
-	return usage, ok
-}
-
-func (u *Usage) read(object gjson.Result) {
-	for key, value := range object.ForEach {
-		switch key.Str {
-		case "info":
-			u.read(value)
-		case "usage", "last_token_usage":
-			u.Last = tokensOf(value)
-		case "thread_token_usage", "total_token_usage":
-			u.Total = tokensOf(value)
-		case "rate_limits":
-			u.limits = value.Raw
-		}
+	// A count has no free text, so a name in quotes can only be a key. Searching for it
+	// is several times faster than walking down to it, and costs are nearly all this.
+	member := func(quotedName string) gjson.Result {
+		_, rest, _ := strings.Cut(payload.Raw, quotedName)
+		return gjson.Parse(strings.TrimLeft(rest, ": "))
 	}
+	if r.is("token_usage_record") {
+		return Usage{Last: tokensOf(member(`"usage"`)), Total: tokensOf(member(`"thread_token_usage"`))}, ok
+	}
+	return Usage{tokensOf(member(`"last_token_usage"`)), tokensOf(member(`"total_token_usage"`)), member(`"rate_limits"`).Raw}, ok
 }
 
 func tokensOf(usage gjson.Result) (tokens Tokens) {
@@ -92,6 +86,9 @@ type Window struct {
 	UsedPercent float64
 	Resets      time.Time // zero if the log does not say
 }
+
+// HasLimits reports, without decoding them, whether a plan's windows came with the count.
+func (u Usage) HasLimits() bool { return strings.Contains(u.limits, `"used_percent"`) }
 
 // Limits returns the rate limits that came with the count.
 func (u Usage) Limits() (limits Limits) {
