@@ -103,7 +103,7 @@ func TestTheUsersHooksStayTrusted(t *testing.T) {
 	}
 
 	env.Run("omx", "setup", "--only", "sparkshell,state")
-	wantTrust("pre-model-request untrusted, before trusted, pre-tool-use untrusted, session-start untrusted")
+	wantTrust("pre-model-request untrusted, before trusted, pre-tool-use untrusted, session-start untrusted, stop untrusted")
 	testenv.Want(t, env.Run("omx", "status"), "as untrusted")
 
 	env.Write(path, strings.Replace(env.Read(path), `}]}],`, `}]},{"hooks":[{"type":"command","command":"true after"}]}],`, 1))

@@ -34,6 +34,8 @@ func All() []Hook {
 		rewriteHook(),
 		waitHook(),
 		briefHook(),
+		stopHook(),
+		updateGoalHook(),
 	}
 }
 

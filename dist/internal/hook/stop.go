@@ -118,7 +118,12 @@ func holdOrRelease(ctx context.Context, e event, t *turn, root string, report go
 		}
 		return t.release(append(notices, limit)), nil
 	}
-	return sendBack(ctx, e, open, modes), nil
+	r := sendBack(ctx, e, open, modes)
+	if t.mayBeLastContinuation() {
+		// `codex exec` shows the person no hook's message, only the model's.
+		r.Reason += "\nIf you stop now, begin your answer by telling the user that this is not done."
+	}
+	return r, nil
 }
 
 // sendBack gives the model the first goal in full, and names the others.

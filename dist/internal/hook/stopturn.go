@@ -121,6 +121,10 @@ func (t *turn) carryOn(tree string) (limit string) {
 	return ""
 }
 
+func (t *turn) mayBeLastContinuation() bool {
+	return t.count.Idle+1 == maxIdleContinuations || t.count.Continuations == maxContinuations
+}
+
 // release lets the turn end, and shows the person the notices.
 func (t *turn) release(notices []string) reply {
 	_ = t.save() // only a turn whose id has no time needs this

@@ -48,6 +48,9 @@ func guardCodexGoal(ctx context.Context, e event) (reply, error) {
 	if err != nil || len(unmet) == 0 {
 		return reply{}, err
 	}
-	reason, _ := redact.Text("The goal cannot be marked complete while a checked goal is open. " + unmet[0].Summary + "\n" + unmet[0].Advice)
+	reason, _ := redact.Text(strings.Join([]string{
+		"The goal cannot be marked complete while a checked goal is open. If that one is blocked, so is this.",
+		unmet[0].Summary, unmet[0].Advice,
+	}, "\n"))
 	return reply{Output: codex.HookOutput{Permission: "deny", PermissionReason: reason}}, nil
 }

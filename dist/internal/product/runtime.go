@@ -2,11 +2,12 @@ package product
 
 func runtime() Product {
 	return Product{
-		Name:     "runtime",
-		Binary:   "omx-runtime",
-		Module:   "runtimecore",
-		Override: "OMX_RUNTIME_BINARY",
-		Briefs:   true,
+		Name:      "runtime",
+		Binary:    "omx-runtime",
+		Module:    "runtimecore",
+		Override:  "OMX_RUNTIME_BINARY",
+		StatusRow: "Goal",
+		Briefs:    true,
 		Commands: []Command{
 			{Name: "goal", Usage: "keep goals whose completion is checked", Args: []string{"goal"}},
 			{Name: "runtime", Usage: "drive and verify the runtime's event log"},
