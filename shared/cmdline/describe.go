@@ -88,7 +88,8 @@ func (d *describer) command(argv []string, around surroundings) []Command {
 	}
 	args := argv[1:]
 	u, subcommand, rest := p.find(args, around.inCI)
-	if u.launch != nil {
+	namesTask := u.tasks != nil && startsWithTask(p.skipOptions(rest))
+	if u.launch != nil && !namesTask {
 		if targets := u.launch.targets(p, rest); !targets.empty() {
 			u.endless = u.endless || hasOption(p.endless, targets.before(args))
 			around.inCI = around.inCI || hasOption("CI", targets.before(args))
@@ -129,7 +130,7 @@ func (d *describer) launched(c Command, u use, targets launched, around surround
 		if inner.Family == ShellFamily {
 			inner.Family = c.Family
 		}
-		if u.launch.form == afterOption && u.launch.options == "-m" {
+		if u.launch.form == pythonModule {
 			inner.Name = c.Name + " -m " + inner.Name
 		}
 	}

@@ -26,6 +26,7 @@ const (
 	afterOperands launchForm = iota // env A=1 COMMAND
 	afterDashes                     // mise exec node@22 -- COMMAND
 	afterOption                     // find . -exec COMMAND ;
+	pythonModule                    // python -m COMMAND
 	shellScript                     // sh -c SCRIPT
 	joinedScript                    // eval SCRIPT...
 	firstScript                     // trap SCRIPT SIGNAL
@@ -55,6 +56,11 @@ func (l *launcher) targets(p *program, args []string) launched {
 	switch l.form {
 	case afterOption:
 		return launched{commands: commandsAfter(l.options, args)}
+	case pythonModule:
+		if !slices.Contains(options, "-m") || len(operands) == 0 {
+			return launched{}
+		}
+		return launched{commands: [][]string{operands}}
 	case shellScript:
 		if len(operands) == 0 || !slices.ContainsFunc(options, isScriptOption) {
 			return launched{}

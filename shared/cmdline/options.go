@@ -34,6 +34,9 @@ func (c *Command) applyOptions(p *program) {
 	}
 	c.Endless = c.Endless || hasOption(p.endless, args)
 	c.ends = c.ends || waitsForSomething(p.operands(args))
+	if c.Kind == GitHub && len(args) > 0 && args[0] == "api" && slices.ContainsFunc(args, isJobLog) {
+		c.Kind = CILog
+	}
 	c.StopsReading = stopsReading(p, args)
 	switch {
 	case c.Kind == CILog: // whose --watch ends with the run
@@ -81,6 +84,10 @@ func asksForAnswer(args []string) bool {
 func asksForChanges(arg string) bool {
 	startsWith := func(prefix string) bool { return strings.HasPrefix(arg, prefix) }
 	return arg == "-p" || arg == "-u" || slices.ContainsFunc([]string{"--patch", "--stat", "--numstat", "--name-", "-L"}, startsWith)
+}
+
+func isJobLog(endpoint string) bool {
+	return strings.Contains(endpoint, "/actions/jobs/") && strings.HasSuffix(endpoint, "/logs")
 }
 
 func isLogFile(name string) bool {

@@ -48,8 +48,9 @@ type use struct {
 	answer  Answer
 	endless bool
 	ends    bool // it ends by itself, which every kind but Other implies
-	launch  *launcher
-	tasks   *taskRunner
+	// With both launch and tasks, a name that the table does not list as a tool is a task.
+	launch *launcher
+	tasks  *taskRunner
 	// script is set if the first operand is a file of code, whose name says what it does.
 	script bool
 }
@@ -57,6 +58,9 @@ type use struct {
 // lookUp finds a program's row, and the name under which it is listed.
 func lookUp(word string) (*program, string) {
 	name := Program(word)
+	if name == "test" && word != name { // as in script/test, which is not the shell's command
+		return &unlisted, name
+	}
 	unpinned, _, _ := strings.Cut(name, "@") // as in npx eslint@9
 	for _, candidate := range []string{unpinned, strings.TrimRight(unpinned, "0123456789.-")} {
 		for i := range programs {
@@ -69,6 +73,15 @@ func lookUp(word string) (*program, string) {
 }
 
 var unlisted program
+
+// startsWithTask reports a command whose first word may name a project's task, and is no known tool's.
+func startsWithTask(argv []string) bool {
+	if len(argv) == 0 {
+		return false
+	}
+	p, name := lookUp(argv[0])
+	return name == argv[0] && (p == &unlisted || name == "test")
+}
 
 // find returns the use that args select, its subcommand, and the arguments after that.
 func (p *program) find(args []string, inCI bool) (found use, subcommand, rest []string) {

@@ -61,6 +61,16 @@ func TestRunnersAreTaken(t *testing.T) {
 		bin/rails db:test:prepare
 		bin/rubocop -f github
 		bin/ci
+		script/test
+		pdm run test
+		hatch run pytest
+		python run_tests.py -m slow
+		node node_modules/vitest/vitest.mjs run
+		pnpm build:ui
+		yarn
+		just pre-commit
+		cmake --build out --target shop
+		gh api repos/a/b/actions/jobs/7/logs
 		bash scripts/run-tests.sh
 		mise run test:e2e cart
 		mise exec node@22 -- npm test
@@ -99,6 +109,10 @@ func TestOtherCommandsAreLeftAlone(t *testing.T) {
 		python /tmp/test.py
 		python scripts/check_prices.py
 		npm run dev
+		npm run test:ui
+		pdm run python app.py
+		test -f a
+		cmake --build out --target run
 		npm run test:watch
 		npm test -- --watch
 		npx vitest

@@ -15,6 +15,7 @@ var (
 	npx         = &launcher{options: "-c --call"}
 	container   = &launcher{skip: 1, elsewhere: true}
 
+	namedTask     = &taskRunner{}
 	packageScript = &taskRunner{file: PackageJSON}
 	scriptOrTool  = &taskRunner{file: PackageJSON, orTool: true}
 )
@@ -40,7 +41,7 @@ var programs = []program{
 	{names: "nice ionice", values: "-n --adjustment -c", uses: launches},
 	{names: "stdbuf", values: "-i -o -e", uses: launches},
 	{names: "xargs", values: "-n -P -I -L -d -a -s -E --max-args --max-procs", uses: launches},
-	{names: "xvfb-run caffeinate cross-env dotenv", values: "-s -e --server-args", uses: launches},
+	{names: "xvfb-run xcrun caffeinate cross-env dotenv", values: "--sdk -s -e --server-args", uses: launches},
 	{names: "sudo doas", values: "-u --user -g --group -C -D -p", uses: []use{{launch: unwrappable}}},
 	{names: "exec builtin nohup setsid", values: "-a", uses: []use{{launch: unwrappable}}},
 	{names: "command", uses: []use{{with: "-v -V", kind: Read, answer: Text}, {launch: unwrappable}}},
@@ -52,7 +53,7 @@ var programs = []program{
 	{names: "direnv", uses: []use{{when: "exec", launch: &launcher{skip: 1}}}},
 	{names: "asdf rbenv pyenv fnm", shellHook: true, uses: []use{{when: "exec", launch: plain}, {when: "install", kind: Install}}},
 	{names: "devbox pixi conda mamba micromamba", shellHook: true, values: "-n --name -p --prefix -e --environment", uses: []use{
-		{when: "run", launch: plain}, {when: "install create", kind: Install},
+		{when: "run", launch: plain, tasks: namedTask}, {when: "install create", kind: Install},
 	}},
 	{names: "nix", uses: []use{
 		{when: "develop shell", launch: &launcher{form: afterOption, options: "-c --command"}},
@@ -136,7 +137,7 @@ var programs = []program{
 	{names: "task", values: "-d --dir -t --taskfile", endless: "-w", verbatim: "-l -a -n --list-all --summary --dry", uses: []use{
 		{tasks: &taskRunner{file: Taskfile, many: true}},
 	}},
-	{names: "mage invoke poe xtask", uses: []use{{tasks: &taskRunner{}}}},
+	{names: "mage invoke poe xtask", uses: []use{{tasks: namedTask}}},
 	{names: "pre-commit prek lefthook hk", uses: []use{{when: "run check fix", kind: Lint}}},
 	{names: "bazel bazelisk buck2 pants", uses: []use{{when: "test coverage", kind: Test}, {when: "build", kind: Build}, {when: "lint check", kind: Lint}}},
 
@@ -165,7 +166,7 @@ var programs = []program{
 		{when: "install fetch update add binstall", kind: Install},
 		{when: "tree metadata", kind: Read, answer: Text},
 		{when: "watch", endless: true},
-		{when: "xtask make", tasks: &taskRunner{}},
+		{when: "xtask make hack", tasks: namedTask},
 	}},
 	{names: "rustc", family: Rust, verbatim: "-V -vV --print", uses: builds},
 	{names: "rustfmt", family: Rust, uses: lints},
@@ -173,8 +174,7 @@ var programs = []program{
 
 	// Python.
 	{names: "python py pypy", family: Python, values: "-W -X", endless: "-i", bare: bareInteractive, uses: []use{
-		{with: "-m", launch: &launcher{form: afterOption, options: "-m"}},
-		{script: true},
+		{launch: &launcher{form: pythonModule}, script: true},
 	}},
 	{names: "uv", family: Python, values: "--with --with-requirements --extra --group --project --directory --package --python -p --env-file --cache-dir --from", uses: []use{
 		{when: "run tool+run", launch: plain},
@@ -184,7 +184,7 @@ var programs = []program{
 	}},
 	{names: "uvx", family: Python, values: "--with --from --python -p", uses: launches},
 	{names: "poetry pipenv pdm hatch rye pipx", family: Python, values: "-C --directory", uses: []use{
-		{when: "run", launch: plain}, {when: "install sync add lock update", kind: Install}, {when: "test", kind: Test}, {when: "build", kind: Build},
+		{when: "run", launch: plain, tasks: namedTask}, {when: "install sync add lock update", kind: Install}, {when: "test", kind: Test}, {when: "build", kind: Build},
 	}},
 	{names: "pip", family: Python, uses: []use{{when: "install", kind: Install}, {when: "list freeze show", kind: Read, answer: Text}}},
 	{names: "coverage", family: Python, values: "--source --rcfile", uses: []use{{when: "run", launch: plain}}},
@@ -216,6 +216,7 @@ var programs = []program{
 		{when: "install i ci add update rebuild", kind: Install},
 		{when: packageQueries + " audit", kind: Read, answer: Text},
 		{when: "run run-script", tasks: packageScript},
+		{when: "t", kind: Test},
 		{tasks: packageScript},
 	}},
 	{names: "bun", family: Node, values: "--filter -F --cwd --env-file --preload -e --eval", endless: "--hot", uses: []use{
@@ -234,7 +235,7 @@ var programs = []program{
 		{when: "workspace", tasks: &taskRunner{file: PackageJSON, orTool: true, skip: 1}},
 		{when: "workspaces+foreach+run workspaces+run", tasks: &taskRunner{file: PackageJSON, everywhere: true}},
 		{when: "run", tasks: scriptOrTool},
-		{tasks: scriptOrTool},
+		{tasks: &taskRunner{file: PackageJSON, orTool: true, byDefault: Install}},
 	}},
 	{names: "turbo lerna", family: Node, values: "--filter -F --scope --concurrency", uses: []use{
 		{when: "watch", endless: true},
@@ -243,8 +244,8 @@ var programs = []program{
 	}},
 	{names: "nx moon", family: Node, uses: []use{
 		{when: "run-many affected", tasks: &taskRunner{options: "-t --target --targets"}},
-		{when: "run", tasks: &taskRunner{}},
-		{tasks: &taskRunner{}},
+		{when: "run", tasks: namedTask},
+		{tasks: namedTask},
 	}},
 	{names: "node tsx ts-node", family: Node, values: "-r --require --import --loader --env-file", endless: "-i", bare: bareInteractive, uses: []use{
 		{with: "--test", kind: Test}, {with: "--check", kind: Lint}, {when: "watch", endless: true}, {with: "--run", tasks: packageScript}, {script: true},
@@ -286,7 +287,7 @@ var programs = []program{
 	{names: "gem", family: Ruby, uses: []use{{when: "install", kind: Install}, {when: "build", kind: Build}}},
 	{names: "ruby", family: Ruby, values: "-I -r", uses: []use{{with: "-c", kind: Lint}, {script: true}}},
 	{names: "rake", family: Ruby, verbatim: "-T -D -P -n --tasks", uses: []use{{tasks: &taskRunner{many: true, byDefault: Test}}}},
-	{names: "rails", family: Ruby, uses: []use{{when: "s c db dbconsole", endless: true}, {when: "generate g runner routes"}, {when: "t", kind: Test}, {tasks: &taskRunner{}}}},
+	{names: "rails", family: Ruby, uses: []use{{when: "s c db dbconsole", endless: true}, {when: "generate g runner routes"}, {when: "t", kind: Test}, {tasks: namedTask}}},
 	{names: "rspec cucumber", family: Ruby, verbatim: "-fj -v --init", uses: tests},
 	{names: "rubocop standardrb brakeman erb_lint bundler-audit", family: Ruby, verbatim: "-fj -v --show-cops", uses: lints},
 
@@ -294,7 +295,7 @@ var programs = []program{
 	{names: "ninja", family: C, values: "-C -f -j -k", verbatim: "-n -t", uses: builds},
 	{names: "cmake", family: C, uses: []use{
 		{with: "-E -P"},
-		{with: "--build", tasks: &taskRunner{options: "--target -t", byDefault: Build}},
+		{with: "--build", tasks: &taskRunner{options: "--target -t", byDefault: Build, unnamed: Build}},
 		{kind: Build},
 	}},
 	{names: "ctest", family: C, verbatim: "-N --show-only --print-labels", uses: tests},
@@ -323,14 +324,14 @@ var programs = []program{
 	{names: "swiftlint swiftformat", family: Swift, uses: lints},
 
 	// Other toolchains.
-	{names: "mix", endless: "--listen-on-stdin", uses: []use{{when: "deps.get", kind: Install}, {when: "credo dialyzer", kind: Lint}, {tasks: &taskRunner{}}}},
+	{names: "mix", endless: "--listen-on-stdin", uses: []use{{when: "deps.get", kind: Install}, {when: "credo dialyzer", kind: Lint}, {tasks: namedTask}}},
 	{names: "dart flutter", endless: "--start-paused", verbatim: "--machine", uses: []use{
 		{when: "test", kind: Test}, {when: "analyze format", kind: Lint}, {when: "build compile", kind: Build}, {when: "pub+get", kind: Install},
 	}},
 	{names: "cabal stack dune", endless: "-w --file-watch", uses: []use{{when: "test runtest", kind: Test}, {when: "build", kind: Build}}},
 	{names: "php", endless: "-S -a", uses: []use{{with: "-l", kind: Lint}, {script: true}}},
 	{names: "artisan", uses: []use{{when: "test", kind: Test}, {when: "serve tinker queue:work", endless: true}}},
-	{names: "composer", uses: []use{{when: "install update require", kind: Install}, {when: "run run-script", tasks: &taskRunner{}}, {tasks: &taskRunner{}}}},
+	{names: "composer", uses: []use{{when: "install update require", kind: Install}, {when: "run run-script", tasks: namedTask}, {tasks: namedTask}}},
 	{names: "phpunit pest bats busted prove", uses: tests},
 	{names: "terraform tofu helm buf", uses: []use{{when: "validate lint fmt", kind: Lint}, {when: "test", kind: Test}, {when: "init", kind: Install}}},
 	{names: "shellcheck actionlint hadolint yamllint markdownlint markdownlint-cli2 phpstan phpcs psalm pint tflint luacheck typos codespell", verbatim: "-V", uses: lints},

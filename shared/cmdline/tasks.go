@@ -52,6 +52,8 @@ type taskRunner struct {
 	many bool
 	// byDefault is the kind of a run that names no task.
 	byDefault Kind
+	// unnamed is the kind of a task whose name and definition say nothing.
+	unnamed Kind
 	// options name tasks in place of operands.
 	options string
 	// orTool is set if a name that is no task starts the tool of that name.
@@ -64,9 +66,9 @@ type taskRunner struct {
 
 // Words in the name of a task or a script that say what it does.
 const (
-	endlessWords = "watch serve start ui open repl interactive continuous"
+	endlessWords = "watch serve start open repl interactive continuous"
 	// serverWords count only alone: in test:server and build:dev they say what is tested or built.
-	serverWords   = "server dev debug preview console shell up tail daemon live"
+	serverWords   = "server dev debug ui preview console shell up tail daemon live"
 	verbatimWords = "json xml report list help show print"
 )
 
@@ -77,9 +79,9 @@ var taskWords = []struct {
 	weak string
 }{
 	{Test, "test tests runtests unittest pytest spec specs e2e ci", "unit integration smoke coverage cov cover regression acceptance"},
-	{Lint, "lint linter typecheck verify validate precommit", "check checks vet clippy fmt format fix tsc types mypy ruff eslint biome rubocop style audit analyze"},
-	{Build, "build compile", "all assemble package bundle dist clean generate gen codegen render rebuild jar classes"},
-	{Install, "", "install deps"},
+	{Lint, "lint linter typecheck verify validate precommit", "check checks vet clippy fmt format fix tsc types mypy ruff eslint biome rubocop spotless ktlint detekt checkstyle style audit analyze"},
+	{Build, "build compile", "all assemble package bundle dist clean generate gen codegen render rebuild docs jar classes"},
+	{Install, "", "install deps tidy vendor"},
 }
 
 // Options of task runners that choose a folder or packages of a workspace.
@@ -113,7 +115,7 @@ type traits struct {
 
 // traitsOfName reads the name of a task, or of a file.
 func traitsOfName(name string, isFile bool) traits {
-	words := splitName(name)
+	words := splitName(strings.ReplaceAll(name, "pre-commit", "precommit"))
 	listed := func(list string) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
 			return has(list, word) || has(list, strings.TrimRight(word, "0123456789"))
@@ -126,9 +128,10 @@ func traitsOfName(name string, isFile bool) traits {
 			break
 		}
 	}
-	// test:debug waits for a debugger, but assembleDebug and testDebugUnitTest name a variant.
-	debugs := t.kind == Test && words[len(words)-1] == "debug"
-	t.endless = listed(endlessWords) || debugs || (t.kind == Other && listed(serverWords))
+	// test:debug and test:ui wait for a person, but build:ui and testDebugUnitTest do not.
+	isInteractive := t.kind == Test && has("debug ui", words[len(words)-1])
+	runsTheApp := listed(serverWords) || (!isFile && listed("run"))
+	t.endless = listed(endlessWords) || isInteractive || (t.kind == Other && runsTheApp)
 	return t
 }
 
@@ -177,7 +180,8 @@ func (d *describer) runTasks(c *Command, p *program, runner *taskRunner, args []
 			d.runFile(c, args[slices.Index(args, name):], around)
 			return nil
 		}
-		kinds = append(kinds, c.apply(traitsOfName(name, false), d.traitsOf(definitions, around)))
+		kind := c.apply(traitsOfName(name, false), d.traitsOf(definitions, around))
+		kinds = append(kinds, cmp.Or(kind, runner.unnamed))
 	}
 	if !slices.Contains(kinds, Other) {
 		c.Kind = kinds[len(kinds)-1]
@@ -205,7 +209,10 @@ func (d *describer) runFile(c *Command, argv []string, around surroundings) {
 		return
 	}
 	file := argv[0]
-	if p, _ := lookUp(file); p != &unlisted {
+	if strings.Contains(file, "node_modules/") { // a tool's own entry point
+		argv = slices.Concat([]string{strings.TrimSuffix(file, path.Ext(file))}, argv[1:])
+	}
+	if p, _ := lookUp(argv[0]); p != &unlisted {
 		inner := Main(d.command(argv, around)) // as in "python manage.py test"
 		if inner.Kind.IsRunner() {
 			c.Kind, c.Verbatim = inner.Kind, inner.Verbatim
