@@ -74,9 +74,9 @@ var programs = []program{
 	{names: "cat", bare: bareUnknown, uses: reads},
 	{names: "zcat bat nl ls tree du df wc sort uniq cut tr jq yq seq echo printf printenv ps xxd hexdump od strings stat file man " +
 		"pwd date which basename dirname realpath readlink", uses: reads},
-	{names: "tail journalctl dmesg", endless: "-f -F --follow", uses: []use{{kind: Read, answer: Log}}},
+	{names: "tail journalctl dmesg", endless: "-f -F -fn -fu --follow", uses: []use{{kind: Read, answer: Log}}},
 	{names: "vi vim nvim nano emacs less more top htop gdb lldb irb pry ipython telnet", uses: endless},
-	{names: "watchexec entr nodemon air bacon ptw guard foreman overmind ngrok http.server http-server serve live-server " +
+	{names: "watchexec entr fswatch chokidar onchange reflex gow nodemon air bacon ptw guard foreman overmind ngrok http.server http-server serve live-server " +
 		"uvicorn gunicorn hypercorn puma rackup redis-server mongod postgres nginx caddy jupyter streamlit " +
 		"webpack-dev-server ts-node-dev tsc-watch", uses: endless},
 	{names: "ssh psql mysql sqlite3 redis-cli mongosh", endless: "-t -tt -N", bare: bareInteractive},
@@ -280,7 +280,7 @@ var programs = []program{
 	{names: "vite next nuxt nuxi astro vitepress docusaurus gatsby remix storybook parcel nest wrangler expo", family: Node, endless: "-w", bare: bareInteractive, uses: []use{
 		{when: "build generate", kind: Build}, {when: "lint check typecheck", kind: Lint}, {when: "dev develop start serve preview watch", endless: true},
 	}},
-	{names: "webpack rspack rollup esbuild tsup tsdown sass tailwindcss", family: Node, endless: "-w", uses: []use{{when: "serve server watch", endless: true}, {kind: Build}}},
+	{names: "webpack rspack rollup esbuild tsup tsdown sass tailwindcss", family: Node, endless: "-w -cw -wc", uses: []use{{when: "serve server watch", endless: true}, {kind: Build}}},
 
 	// Ruby.
 	{names: "bundle bundler", family: Ruby, uses: []use{{when: "exec", launch: plain}, {when: "install update add", kind: Install}}},
