@@ -25,9 +25,10 @@ type HookEvent struct {
 	PermissionMode string `json:"permission_mode"`
 	Continued      bool   `json:"stop_hook_active"` // Stop: a hook has sent the model back in this turn
 
-	Tool     string    `json:"tool_name"`
-	Input    ToolInput `json:"tool_input"`
-	IsRemote bool      `json:"tool_target_is_remote"` // the tool runs on another machine; from Codex 0.177
+	Tool      string    `json:"tool_name"`
+	ToolUseID string    `json:"tool_use_id"` // the id of the call's item in the rollout
+	Input     ToolInput `json:"tool_input"`
+	IsRemote  bool      `json:"tool_target_is_remote"` // the tool runs on another machine; from Codex 0.177
 }
 
 // ToolInput is a tool call's arguments. A shell command and a patch are both in Command.

@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"omx/shared/fault"
 	"omx/shared/project"
 )
 
@@ -36,6 +35,7 @@ type sandboxState struct {
 		Network jsontext.Value `json:"network,omitzero"`
 		Rest    jsontext.Value `json:",embed"`
 	} `json:"permissionProfile"`
+	Dir  string         `json:"sandboxCwd,omitempty"` // where Codex starts the command, as a file URI
 	Rest jsontext.Value `json:",embed"`
 }
 
@@ -130,49 +130,16 @@ func (s Sandbox) Restricted() bool {
 	return s.caller.Sandboxed || lacksNetwork
 }
 
-// Wrap returns the command that runs argv under the sandbox, in the folder dir.
-// The command keeps its standard streams and exit code, and the variables that
-// the user's shell_environment_policy lets through.
-//
-// ownData names folders under the project's .omx that the command may write
-// besides. A sandboxed caller that has not described its sandbox gets an error
-// with the code fault.NotAllowed.
-func (s Sandbox) Wrap(dir string, argv []string, ownData ...string) ([]string, error) {
-	if !s.Restricted() {
-		return argv, nil
+// IsDescribed reports whether Codex has said what the sandbox is, or that there is none.
+func (s Sandbox) IsDescribed() bool {
+	switch s.state.Profile.Type {
+	case "disabled", "external": // an external one holds Codex, and so holds us
+		return true
+	case "managed":
+		return s.caller.Sandboxed || s.state.Profile.FileSystem.Type == "unrestricted"
+	default:
+		return false
 	}
-	if s.caller.SandboxState == nil {
-		return nil, fault.New(fault.NotAllowed,
-			"the caller is sandboxed, but the call does not describe the sandbox that %s would have to run in; update Codex, or run it in the shell",
-			filepath.Base(argv[0]))
-	}
-	state := s.state
-	entries := slices.Clone(state.Profile.FileSystem.Entries)
-	for _, folder := range ownData {
-		entry := sandboxEntry{Access: "write"}
-		entry.Path.Type, entry.Path.Path = "path", folder
-		encoded, err := json.Marshal(entry)
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, encoded)
-	}
-	state.Profile.FileSystem.Entries = entries
-	encoded, err := json.Marshal(state)
-	if err != nil {
-		return nil, err
-	}
-	wrapper := []string{cmp.Or(s.caller.Executable, "codex"), "sandbox", "--sandbox-state-json", string(encoded), "--"}
-	return slices.Concat(wrapper, enter(dir), argv), nil
-}
-
-// enter returns the words that run a command in dir, because Codex starts it in
-// the session's folder.
-func enter(dir string) []string {
-	if filepath.Separator != '/' || dir == "" {
-		return nil
-	}
-	return []string{"/bin/sh", "-c", `cd "$0" && exec "$@"`, dir}
 }
 
 // CanWrite reports whether the caller could write path, which need not exist.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,6 +77,23 @@ func TestWrapKeepsFolderAndVariablesAndOpensOwnData(t *testing.T) {
 	output := env.Run(argv[0], argv[1:]...)
 	if _, err := os.Stat(env.Path(".omx/b")); err == nil || env.Read(filepath.Join(cache, "a")) != "hello\n" {
 		t.Errorf("the command did not write exactly its own folder: %s", output)
+	}
+}
+
+func TestWindowsGetsTheFolderWithoutAShellAndNoMoreAccess(t *testing.T) {
+	env := testenv.New(t)
+	env.Link("codex", "node")
+	env.Write("../other/keep", "")
+	const project = `"entries":[{"path":{"type":"special","value":{"kind":"project_roots"}},"access":"write"},`
+	sandbox := sandboxOf(t, strings.Replace(testenv.SandboxMeta(env.Project, nil), `"entries":[`, project, 1))
+	other := filepath.Clean(env.Path("../other"))
+	argv, err := sandbox.WrapOn("windows", other, []string{"sh", "-c", `touch here; pwd > "$0"`, env.Path("folder")})
+	if err != nil || slices.Contains(argv, "/bin/sh") {
+		t.Fatalf("got %q, %v", argv, err)
+	}
+	output := env.Run(argv[0], argv[1:]...)
+	if _, err := os.Stat(filepath.Join(other, "here")); err == nil || env.Read("folder") != other+"\n" {
+		t.Errorf("the command ran elsewhere, or could write its folder: %s", output)
 	}
 }
 

@@ -21,3 +21,6 @@ func ParentGone() <-chan struct{} {
 	}()
 	return gone
 }
+
+// AwaitExit returns when the process with this id has ended. It fails if the system cannot watch it.
+func AwaitExit(pid int) error { return awaitExit(pid) }
