@@ -15,14 +15,14 @@ func TestALineIsLeftAloneWhereARuleMightApply(t *testing.T) {
 	testenv.Require(t, "codex")
 	t.Setenv("CODEX_HOME", env.CodexHome)
 	env.Write(filepath.Join(env.CodexHome, "rules/default.rules"), `
-prefix_rule(pattern=["make", "test", "a.c"], decision="forbidden")
+prefix_rule(pattern=["pytest", "a.py"], decision="forbidden")
 prefix_rule(pattern=["/bin/zsh", "-lc"], decision="prompt")`)
 	env.Write("sub/.codex/rules/own.rules", `prefix_rule(pattern=["go", "vet"], decision="prompt")`)
 	for _, c := range []struct {
 		line, wrapper string
 		ruled         bool
 	}{
-		{"make test *.c", "/bin/wrap", true},
+		{"pytest *.py", "/bin/wrap", true},
 		{"go test *.go", "/bin/wrap", false},
 		{"cd sub && go vet", "/bin/wrap", true},
 		{"HOME=/h go test", "/bin/wrap", true},
