@@ -154,8 +154,12 @@ func (n Node) Name() string {
 	if !n.Exists() || n.key() == "" {
 		return ""
 	}
+	return unquote(n.quotedName())
+}
+
+func (n Node) quotedName() string {
 	key := n.key()
-	return unquote(key[:strings.LastIndexByte(key, '"')+1])
+	return key[:strings.LastIndexByte(key, '"')+1]
 }
 
 // key returns a member's name as it is spelled, with the colon and spaces after it.

@@ -27,7 +27,7 @@ func (n Node) Insert(index int, name string, values ...string) string {
 	c := n.container()
 	added := make([]item, len(values))
 	for i, value := range values {
-		added[i] = c.newItem(name, value)
+		added[i] = c.newItem(string(quote(nil, name)), value)
 	}
 	return n.Respell(c.join(slices.Insert(slices.Clone(c.items), index, added...)))
 }
@@ -71,10 +71,10 @@ func (n Node) container() container {
 	return c
 }
 
-func (c container) newItem(name, value string) item {
+func (c container) newItem(quotedName, value string) item {
 	it := item{lead: c.newLead, value: c.node.doc.layOut(value, lineStartIn(c.newLead))}
 	if c.node.Kind() == '{' {
-		it.key = string(quote(nil, name)) + ":"
+		it.key = quotedName + ":"
 		if c.newLead != "" {
 			it.key += " "
 		}
@@ -146,7 +146,7 @@ func (c container) withMembers(object Node) string {
 	}
 	for member := range object.Children() {
 		if wanted[member.Name()].Exists() {
-			items = append(items, c.newItem(member.Name(), member.Raw()))
+			items = append(items, c.newItem(member.quotedName(), member.Raw()))
 		}
 	}
 	return c.join(items)

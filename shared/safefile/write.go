@@ -21,8 +21,29 @@ func (d *Dir) Replace(name string, data []byte, perm fs.FileMode) error {
 
 // ReplaceWith is Replace for content that write produces piece by piece.
 func (d *Dir) ReplaceWith(name string, perm fs.FileMode, write func(io.Writer) error) error {
-	folder := path.Dir(name)
-	if err := d.mkdirAll(folder, 0o755); err != nil {
+	err := d.replace(name, perm, func(file *os.File) error {
+		if err := write(file); err != nil {
+			return err
+		}
+		return file.Sync()
+	})
+	if err != nil {
+		return err
+	}
+	return d.SyncDir(path.Dir(name))
+}
+
+// ReplaceUnsynced is Replace for a private cache or copy. It does not wait for the
+// disk, so after a power cut the file may be old or empty.
+func (d *Dir) ReplaceUnsynced(name string, content io.Reader) error {
+	return d.replace(name, 0o600, func(file *os.File) error {
+		_, err := io.Copy(file, content)
+		return err
+	})
+}
+
+func (d *Dir) replace(name string, perm fs.FileMode, write func(*os.File) error) error {
+	if err := d.mkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
 	temp := d.tempName(name, ".tmp")
@@ -40,14 +61,15 @@ func (d *Dir) ReplaceWith(name string, perm fs.FileMode, write func(io.Writer) e
 	if err == nil {
 		err = write(file)
 	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = d.rename(temp, name)
 	}
 	if err != nil {
 		_ = d.root.Remove(temp)
 		return d.explain("writing", name, err)
 	}
-	return d.SyncDir(folder)
+	return nil
 }
 
 // tempName returns a free name beside a file. Under a lock it is always the same
