@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Home returns the folder of Codex's configuration and sessions.
@@ -17,6 +18,20 @@ func Home() (string, error) {
 		return "", fmt.Errorf("finding Codex's folder: %w; set CODEX_HOME", err)
 	}
 	return filepath.Join(home, ".codex"), nil
+}
+
+// IsPluginCache reports whether the real path dir lies where Codex unpacks plugins, and
+// starts those of their servers that ask for it. A server is seldom told of CODEX_HOME,
+// so Codex's config.toml marks the place too.
+func IsPluginCache(dir string) bool {
+	above, _, found := strings.Cut(filepath.ToSlash(dir)+"/", "/plugins/cache/")
+	if !found {
+		return false
+	}
+	home, _ := Home()
+	realHome, _ := filepath.EvalSymlinks(home)
+	config, _ := os.ReadFile(filepath.Join(above, "config.toml"))
+	return filepath.ToSlash(realHome) == above || strings.Contains(string(config), "[plugins.")
 }
 
 // SessionID returns the session that started this process as a shell command,

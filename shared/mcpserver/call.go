@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"cmp"
+	"path/filepath"
 
 	"omx/shared/codex"
 	"omx/shared/fault"
@@ -53,7 +54,13 @@ func (c *Call) SpellParam(name string) string {
 
 // Dir returns the real path of the folder that the call is about.
 func (c *Call) Dir() (string, error) {
-	return project.WorkDir(c.sessionDir(), c.Arguments.Text(WorkDirParam))
+	argument := c.Arguments.Text(WorkDirParam)
+	dir, err := project.WorkDir(c.sessionDir(), argument)
+	if err == nil && !filepath.IsAbs(argument) && c.Caller.Dir == "" && codex.IsPluginCache(dir) {
+		return "", fault.New(fault.InvalidInput, "this server was started in Codex's plugin cache, which is not the project; "+
+			"give the project's absolute path as %s", c.SpellParam(WorkDirParam))
+	}
+	return dir, err
 }
 
 // Project returns the project that the call is about. For a tool that writes, it

@@ -51,7 +51,7 @@ func (s *Server) addCommand(commands []*cli.Command, t *Tool, words []string) []
 	case 1:
 		params := t.params()
 		command := &cli.Command{
-			Name: words[0], Usage: t.Description, ArgsUsage: argsUsage(params), Flags: flagsOf(params),
+			Name: words[0], Usage: t.Description, ArgsUsage: argsUsage(params), Flags: flagsOf(params), Hidden: t.Hidden,
 			Action: func(c *cli.Context) error { return s.runCommand(c, t) },
 		}
 		if t.Name == "" || t.Name == command.Name {

@@ -71,8 +71,19 @@ func (p Project) DataPath() string { return filepath.Join(p.Root, dataFolder) }
 // Open opens .omx for a read. The error is fs.ErrNotExist if there is none.
 func (p Project) Open() (*safefile.Dir, error) { return safefile.Open(p.DataPath()) }
 
-// Create opens .omx for a write, and makes it if need be.
-func (p Project) Create() (*safefile.Dir, error) { return safefile.Create(p.DataPath()) }
+// Create opens .omx for a write. If need be, it makes the folder, and the files that keep
+// its private parts out of git and all of it out of npm's packages.
+func (p Project) Create() (*safefile.Dir, error) {
+	data, err := safefile.Create(p.DataPath())
+	if err != nil {
+		return nil, err
+	}
+	if err := addRules(data); err != nil {
+		data.Close()
+		return nil, err
+	}
+	return data, nil
+}
 
 // isCheckout passes over the empty .git and .codex folders that Codex's sandbox
 // puts in each writable folder, /tmp included, for as long as a command runs.

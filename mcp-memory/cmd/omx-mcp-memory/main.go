@@ -14,5 +14,5 @@ func main() {
 		// A command needs nearly all that it allocates until it exits, so collecting early only costs time.
 		debug.SetGCPercent(400)
 	}
-	os.Exit(tools.Server().Main(os.Args))
+	os.Exit(tools.Main(os.Args))
 }

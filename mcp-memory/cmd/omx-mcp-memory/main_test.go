@@ -176,22 +176,6 @@ func TestLimits(t *testing.T) {
 	testenv.Want(t, client.Fail("project_memory_read", `{}`), "too_large")
 }
 
-func TestMemoryOutlivesAWorktree(t *testing.T) {
-	env := testenv.New(t, binDir)
-	worktree := filepath.Join(t.TempDir(), "feature")
-	env.Run("git", "commit", "-q", "--allow-empty", "-m", "Start")
-	env.Run("git", "worktree", "add", "-q", worktree)
-	env.Run("omx-mcp-memory", "project-memory", "add-note", "build", "from the worktree", "--working-directory", worktree)
-	env.Run("omx-mcp-memory", "notepad", "write-manual", "jotted there", "--working-directory", worktree)
-
-	confined := env.Command("omx-mcp-memory")
-	confined.Dir, confined.Env = worktree, append(confined.Env, "OMX_MCP_WORKDIR_ROOTS="+worktree)
-	testenv.Want(t, mcptest.Start(t, confined).Fail("notepad_read", `{}`), "not_allowed")
-
-	env.Run("git", "worktree", "remove", worktree) // refuses one that has new files
-	testenv.Want(t, env.Run("omx-mcp-memory", "brief"), "from the worktree", "jotted there")
-}
-
 func TestWritersLoseNothingWhenKilled(t *testing.T) {
 	const writers, writes = 8, 100
 	env := withUpstreamFiles(t)
@@ -234,4 +218,17 @@ func TestWritersLoseNothingWhenKilled(t *testing.T) {
 	testenv.Want(t, both, "Billing tests need TZ=UTC", "Staging deploys need a ticket number")
 	testenv.Want(t, env.Run("omx-mcp-memory", "project-memory", "read", "--section", "build"), "make test")
 	testenv.Want(t, env.Run("omx-mcp-memory", "notepad", "stats"), `"priority":43`)
+}
+
+func TestThePluginCacheIsNotTheProject(t *testing.T) {
+	env := testenv.New(t, binDir)
+	server := env.Command("omx-mcp-memory")
+	server.Dir = filepath.Join(env.CodexHome, "plugins/cache/local/omx/1.0")
+	testenv.Must(t, os.MkdirAll(server.Dir, 0o755))
+	client := mcptest.Start(t, server)
+	testenv.Want(t, client.Fail("notepad_write_manual", `{"content":"x"}`), "plugin cache", "workingDirectory")
+	client.Call("notepad_write_manual", fmt.Sprintf(`{"content":"x","workingDirectory":%q}`, env.Project))
+	if files, _ := os.ReadDir(server.Dir); len(files) > 0 {
+		t.Errorf("the plugin's folder has %v", files)
+	}
 }

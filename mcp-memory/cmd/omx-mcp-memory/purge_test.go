@@ -1,21 +1,24 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"omx/shared/eventlog"
 	"omx/shared/safefile"
+	"omx/shared/sparkshell"
 	"omx/shared/testenv"
 )
 
-// leaks returns the files under .omx that have the letters which are in every secret here.
+// leaks returns the files in the home folder, projects included, that have the letters which are in every secret here.
 func leaks(t *testing.T, env *testenv.Env) (paths []string) {
 	t.Helper()
-	err := filepath.WalkDir(env.Path(".omx"), func(path string, file fs.DirEntry, err error) error {
+	err := filepath.WalkDir(env.Home, func(path string, file fs.DirEntry, err error) error {
 		if err == nil && !file.IsDir() && strings.Contains(env.Read(path), "zzqq") {
 			paths = append(paths, path)
 		}
@@ -71,7 +74,7 @@ func TestPurgeLeavesTheSecretNowhere(t *testing.T) {
 
 			before := len(leaks(t, env))
 			testenv.Want(t, env.Run("omx-mcp-memory", "project-memory", "purge", "--dry-run", secret), "turns.jsonl", "memory.jsonl", "notepad.md")
-			if after := len(leaks(t, env)); before != 8 || after != before {
+			if after := len(leaks(t, env)); before != 13 || after != before {
 				t.Fatalf("%d files had the secret before the dry run, and %d after", before, after)
 			}
 
@@ -127,4 +130,22 @@ func TestPurgeSaysWhatItDidNotDo(t *testing.T) {
 	if _, err := os.Stat(env.Path(".omx/goals/ledger.cache")); err == nil {
 		t.Error("a cache was left that differs from its ledger")
 	}
+}
+
+func TestPurgeReachesOrNamesThePlacesOutsideTheProject(t *testing.T) {
+	env := withCommittedMemory(t)
+	inShell(env, `git worktree add -q ../wt; git worktree add -q ../gone
+		for dir in wt gone; do (cd ../$dir; m add-note env "key zzqq5678"; m write-priority zzqq5678); done
+		git worktree remove --force ../gone; m briefing`)
+	teamLog := filepath.Join(env.Home, ".local/state/omx/teams/job/events.jsonl")
+	env.Write(teamLog, "zzqq5678")
+	env.Write(filepath.Join(env.Home, "tmp", fmt.Sprint("omx-", os.Geteuid()), sparkshell.Logs, "key/a1b2c3.log"), "zzqq5678")
+
+	testenv.Want(t, inShell(env, `m purge --dry-run zzqq5678`), teamLog, "a1b2c3.log", "wt/.omx/notepad.md")
+	output, err := env.Command("omx-mcp-memory", "memory", "purge", "zzqq5678").CombinedOutput()
+	if left := leaks(t, env); err == nil || !slices.Equal(left, []string{teamLog}) {
+		t.Errorf("got %v, and the secret is still in %q", err, left)
+	}
+	testenv.Want(t, string(output), teamLog+" still holds the secret")
+	testenv.Want(t, inShell(env, `git clean -fdxq; m restore; m read`), "key [PURGED]")
 }

@@ -18,56 +18,92 @@ const (
 	MinBudget     = 200
 )
 
-const shortestCut = 60 // an entry cut to fewer bytes says nothing
+// Briefing is what there is to tell.
+type Briefing struct {
+	Entries []*entry.Entry
+	// Notices come first, one line each: a file that could not be read, say.
+	Notices []string
+	// Missing, if set, returns the names in each note that the project does not have.
+	Missing func(notes []*entry.Entry) map[*entry.Entry][]string
+}
 
 // group is a heading with the entries under it.
 type group struct {
 	heading string
 	noun    string
-	longest int // the bytes that one entry may take
+	kinds   []entry.Kind
+	share   int // the percentage of the room that it gets, whatever the others need
+	longest int // the percentage of the budget that one entry may take
+
 	entries []*entry.Entry
+	lines   []string // for as many entries as could fit
 }
 
-// Write returns the directives by priority, the priority note, the facts and then
-// the newest notes, and says what it left out. A problem, such as a file that could
-// not be read, comes first. The text is empty if there is nothing to say.
-func Write(entries []*entry.Entry, problem error, budget int) string {
-	var text string
-	if problem != nil {
-		text = entry.Shorten("Not read: "+page.Line(problem.Error(), budget), budget/4) + "\n"
+// newGroups returns the groups by weight. What one leaves of its share goes to the first that needs it.
+func newGroups() []*group {
+	return []*group{
+		{heading: "Directives:", noun: "directive", share: 35, longest: 50, kinds: []entry.Kind{entry.Directive}},
+		{heading: "Priority note:", noun: "priority note", share: 25, longest: 100, kinds: []entry.Kind{entry.Priority}},
+		{heading: "Project facts:", noun: "fact", share: 10, longest: 20, kinds: []entry.Kind{entry.Fact}},
+		{heading: "Notes, newest first:", noun: "note", share: 20, longest: 20, kinds: []entry.Kind{entry.Note, entry.Manual, entry.Passage}},
+		{heading: "Working notes, newest first:", noun: "working note", share: 10, longest: 20, kinds: []entry.Kind{entry.Working}},
 	}
-	groups := groupsOf(entries, budget)
-	body, omitted := fill(groups, budget-len(text))
+}
+
+// Write returns the notices, the directives by priority, the priority note, the facts and
+// the newest notes, and says what it left out. The text is empty if there is nothing to say.
+func (b Briefing) Write(budget int) string {
+	var text string
+	for _, notice := range b.Notices {
+		text += entry.Shorten(oneLine(notice), budget/max(len(b.Notices)+1, 4)) + "\n"
+	}
+	groups := b.groups(budget)
+	body, omitted := fill(groups, budget, budget-len(text))
 	// The last line needs room too, and making room can lengthen it.
 	for reserved := 0; len(omitted) > reserved; {
 		reserved = len(omitted)
-		body, omitted = fill(groups, budget-len(text)-reserved)
+		body, omitted = fill(groups, budget, budget-len(text)-reserved)
 	}
-	return text + body + omitted
+	return text + body + entry.Shorten(omitted, budget-len(text)-len(body))
 }
 
-func groupsOf(entries []*entry.Entry, budget int) []group {
-	directives := group{heading: "Directives:", noun: "directive", longest: budget / 2}
-	priority := group{heading: "Priority note:", noun: "priority note", longest: budget}
-	facts := group{heading: "Project facts:", noun: "fact", longest: budget / 5}
-	notes := group{heading: "Notes, newest first:", noun: "note", longest: budget / 5}
-	for _, e := range entries {
-		into := &notes
-		switch e.Kind {
-		case entry.Directive:
-			into = &directives
-		case entry.Priority:
-			into = &priority
-		case entry.Fact:
-			into = &facts
+func (b Briefing) groups(budget int) []*group {
+	groups := newGroups()
+	var notes []*entry.Entry
+	for _, g := range groups {
+		for _, e := range b.Entries {
+			if slices.Contains(g.kinds, e.Kind) && !isHollow(e) {
+				g.entries = append(g.entries, e)
+			}
 		}
-		if !isHollow(e) {
-			into.entries = append(into.entries, e)
+		switch g.kinds[0] {
+		case entry.Directive:
+			slices.SortStableFunc(g.entries, func(a, b *entry.Entry) int { return rank(a) - rank(b) })
+		case entry.Note, entry.Working:
+			sortNewestFirst(g.entries)
+		}
+		for i := 0; i < len(g.entries) && g.need(budget) <= budget; i++ {
+			g.lines = append(g.lines, lineOf(g.entries[i]))
+		}
+		if g.kinds[0] == entry.Note || g.kinds[0] == entry.Working {
+			notes = append(notes, g.entries[:len(g.lines)]...)
 		}
 	}
-	slices.SortStableFunc(directives.entries, func(a, b *entry.Entry) int { return rank(a) - rank(b) })
-	sortNewestFirst(notes.entries)
-	return []group{directives, priority, facts, notes}
+	if b.Missing != nil {
+		mark(groups, b.Missing(notes))
+	}
+	return groups
+}
+
+// mark goes in front of a note's text, where a cut cannot take it.
+func mark(groups []*group, missing map[*entry.Entry][]string) {
+	for _, g := range groups {
+		for i, line := range g.lines {
+			if names := missing[g.entries[i]]; len(names) > 0 {
+				g.lines[i] = bullet + oneLine("(stale, not found: "+strings.Join(names, ", ")+")") + " " + line[len(bullet):]
+			}
+		}
+	}
 }
 
 // isHollow reports whether an entry is only an empty value or a title.
@@ -109,55 +145,28 @@ func sortNewestFirst(notes []*entry.Entry) {
 	}
 }
 
-// fill returns the lines that fit in room, and a line about the rest. Once an entry
-// does not fit, nothing of less weight is shown in its place.
-func fill(groups []group, room int) (body, omitted string) {
-	var text strings.Builder
-	var missing []string
-	cut, full := 0, false
-	for _, g := range groups {
-		heading, shown := g.heading+"\n", 0
-		for _, e := range g.entries {
-			left := room - text.Len() - len(heading) - 1
-			whole := lineOf(e)
-			line := entry.Shorten(whole, min(max(g.longest, 2*shortestCut), left))
-			if full = full || line != whole && len(line) < shortestCut; full {
-				break
-			}
-			if line != whole {
-				cut++
-			}
-			text.WriteString(heading + line + "\n")
-			heading, shown = "", shown+1
-		}
-		if shown < len(g.entries) {
-			missing = append(missing, page.Count(len(g.entries)-shown, g.noun))
-		}
-	}
-	if cut > 0 {
-		missing = append(missing, "the end of "+page.Count(cut, "line"))
-	}
-	if len(missing) > 0 {
-		omitted = "Left out: " + strings.Join(missing, ", ") + ". Use memory_search.\n"
-	}
-	return text.String(), omitted
-}
+const bullet = "- "
 
-// lineOf spells an entry on one line, so that its text cannot pass for a heading.
-// Secrets are masked, because a briefing goes to the model unasked.
 func lineOf(e *entry.Entry) string {
 	text := e.Text
 	if e.Context != "" {
 		text += " (" + e.Context + ")"
 	}
+	isUsualPriority := e.Kind == entry.Directive && e.Label == "normal"
 	switch {
 	case e.Kind == entry.Fact:
 		text = e.Label + ": " + text
-	case e.Kind == entry.Working, e.Kind == entry.Manual:
-		text = "[" + string(e.Kind) + "] " + text
-	case e.Label != "" && (e.Kind != entry.Directive || e.Label != "normal"):
+	case e.Kind == entry.Manual:
+		text = "[manual] " + text
+	case e.Label != "" && !isUsualPriority:
 		text = "[" + e.Label + "] " + text
 	}
+	return bullet + oneLine(text)
+}
+
+// oneLine keeps a text from passing for a heading. It masks secrets, because a briefing
+// goes to the model unasked.
+func oneLine(text string) string {
 	text, _ = redact.Text(page.Clip(text, entry.MaxSize))
-	return "- " + page.Line(text, entry.MaxSize)
+	return page.Line(text, entry.MaxSize)
 }

@@ -1,7 +1,8 @@
 package briefing
 
 import (
-	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -19,9 +20,9 @@ func TestABriefingFitsAndOwnsUpToWhatItOmits(t *testing.T) {
 			kind := rapid.SampledFrom(kinds).Draw(t, "kind")
 			entries = append(entries, &entry.Entry{Kind: kind, Text: strings.Repeat("가\n", size) + "END"})
 		}
-		problem := rapid.SampledFrom([]error{nil, errors.New(strings.Repeat("bad ", 99))}).Draw(t, "problem")
+		notices := slices.Repeat([]string{strings.Repeat("bad ", 99)}, rapid.IntRange(0, 4).Draw(t, "notices"))
 		budget := rapid.IntRange(MinBudget, 3000).Draw(t, "budget")
-		text := Write(entries, problem, budget)
+		text := Briefing{Entries: entries, Notices: notices}.Write(budget)
 		complete := strings.Count(text, "END") == len(entries)
 		if len(text) > budget || !utf8.ValidString(text) || complete == strings.Contains(text, "Left out: ") {
 			t.Fatalf("%d bytes:\n%s", len(text), text)
@@ -30,13 +31,35 @@ func TestABriefingFitsAndOwnsUpToWhatItOmits(t *testing.T) {
 }
 
 func TestNotesComeNewestFirstWithSecretsMasked(t *testing.T) {
-	got := Write([]*entry.Entry{
+	got := Briefing{Entries: []*entry.Entry{
 		{Kind: entry.Passage, Text: "# Title"},
 		{Kind: entry.Manual, Text: "undated"},
 		{Kind: entry.Note, Text: "newest", Time: "2026-01-01T23:00:00-05:00"},
 		{Kind: entry.Working, Text: "API_KEY=zq81hd7sk2mv93xa", Time: "2026-01-02T01:00:00Z"},
-	}, nil, DefaultBudget)
-	if want := "Notes, newest first:\n- newest\n- [working] API_KEY=[REDACTED]\n- [manual] undated\n"; got != want {
+	}}.Write(DefaultBudget)
+	if want := "Notes, newest first:\n- newest\n- [manual] undated\nWorking notes, newest first:\n- API_KEY=[REDACTED]\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestNoKindPushesAnotherOut(t *testing.T) {
+	kinds := []entry.Kind{entry.Directive, entry.Fact, entry.Note, entry.Working}
+	for _, crowded := range kinds {
+		entries := []*entry.Entry{{Kind: entry.Priority, Text: "the priority"}}
+		for _, kind := range kinds {
+			entries = append(entries, &entry.Entry{Kind: kind, Text: "the only " + string(kind)})
+		}
+		for i := range 100 {
+			entries = append(entries, &entry.Entry{Kind: crowded, Text: fmt.Sprint("one of very many entries, number ", i)})
+		}
+		text := Briefing{Entries: entries}.Write(DefaultBudget)
+		for _, kind := range kinds {
+			if kind != crowded && !strings.Contains(text, "the only "+string(kind)) {
+				t.Errorf("%s entries pushed out the %s", crowded, kind)
+			}
+		}
+		if !strings.Contains(text, "the priority") || len(text) < DefaultBudget-2*shortestCut {
+			t.Errorf("with many %s entries, got %d bytes:\n%s", crowded, len(text), text)
+		}
 	}
 }

@@ -61,6 +61,33 @@ func (e *Entry) Identity() Identity {
 	return identity
 }
 
+// Without returns the entries that are not among others, each once.
+func Without(entries, others []*Entry) []*Entry {
+	texts := make(map[string]bool, len(entries))
+	for _, e := range entries {
+		texts[e.Text] = true
+	}
+	seen := make(map[Identity]bool)
+	for _, e := range others {
+		if texts[e.Text] { // quicker than to hash every identity, when there are few entries
+			seen[e.Identity()] = true
+		}
+	}
+	var rest []*Entry
+	for _, e := range entries {
+		if !seen[e.Identity()] {
+			seen[e.Identity()] = true
+			rest = append(rest, e)
+		}
+	}
+	return rest
+}
+
+// Replaces reports whether the two cannot both stand: they are priority notes, or values of one fact.
+func (e *Entry) Replaces(other *Entry) bool {
+	return e.Kind == other.Kind && e.Label == other.Label && (e.Kind == Fact || e.Kind == Priority)
+}
+
 // ID names an entry by its content. It needs no room in the files, is the same in
 // every clone, and cannot come to mean another entry when someone edits them.
 func (e *Entry) ID() string {

@@ -48,7 +48,8 @@ func (s Secret) sweepFile(ctx context.Context, dir *safefile.Dir, name string, d
 			return found, err
 		}
 	}
-	if found, err = s.overwrite(dir, name, os.O_RDONLY); !found || dryRun {
+	found, err = s.overwrite(dir, name, os.O_RDONLY)
+	if !found || dryRun {
 		return found, err
 	}
 	if inCheckout(dir, name) {
@@ -113,7 +114,8 @@ func (s Secret) overwrite(dir *safefile.Dir, name string, flag int) (found bool,
 			return found, err
 		}
 		if s.cover(window[:size]) {
-			if found = true; flag == os.O_RDONLY {
+			found = true
+			if flag == os.O_RDONLY {
 				return true, nil
 			}
 			if _, err := file.WriteAt(window[:size], offset); err != nil {

@@ -1,7 +1,6 @@
 package memoryfile
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,8 +9,6 @@ import (
 	"omx/shared/fault"
 	"omx/shared/jsondoc"
 )
-
-const space = " \t\r\n"
 
 // NewNote returns a note as the file will hold it.
 func NewNote(category, content, time string) (entry.Entry, error) {
@@ -55,62 +52,26 @@ func (f *File) Merge(patch *jsondoc.Object) (*File, error) {
 // Replace returns a file that holds just content. Keys that stay keep their
 // places, and values that stay keep their layout.
 func (f *File) Replace(content *jsondoc.Object) (*File, error) {
-	next, style := f.copy()
-	old := next.members
-	next.members = nil
-	placed := make(map[string]bool)
-	for _, m := range old {
-		value := content.Get(m.name)
-		if value == nil {
-			continue
-		}
-		if string(value) != m.value && !jsondoc.Equal(value, []byte(m.value)) {
-			if err := m.setValue(style.format(string(value), 1)); err != nil {
-				return nil, err
-			}
-		}
-		next.members, placed[m.name] = append(next.members, m), true
+	value, err := jsondoc.Read(string(content.Value()))
+	if err != nil {
+		return nil, err
 	}
-	for name, value := range content.All() {
-		if placed[name] {
-			continue
-		}
-		m := style.member(name)
-		if err := m.setValue(style.format(string(value), 1)); err != nil {
-			return nil, err
-		}
-		next.members = append(next.members, m)
-	}
-	return next, nil
+	return Parse(f.spread().root.Set(value))
 }
 
-// Add returns the file with notes and directives appended and facts set, and how
-// many of the entries it did not have.
-func (f *File) Add(entries ...*entry.Entry) (*File, int, error) {
-	fresh := make(map[entry.Identity]bool, len(entries))
-	for _, e := range entries {
-		fresh[e.Identity()] = true
-	}
-	for _, e := range f.Entries() {
-		if len(entries) > 1 || len(entries) == 1 && e.Text == entries[0].Text { // spares a single add the hashing
-			delete(fresh, e.Identity())
-		}
-	}
-	added := len(fresh)
+// Add returns the file with notes and directives appended, and facts set.
+func (f *File) Add(entries ...*entry.Entry) (*File, error) {
 	byKind := make(map[entry.Kind][]*entry.Entry)
 	for _, e := range entries {
-		if fresh[e.Identity()] {
-			byKind[e.Kind] = append(byKind[e.Kind], e)
-			delete(fresh, e.Identity())
-		}
+		byKind[e.Kind] = append(byKind[e.Kind], e)
 	}
 	next, err := f.withFacts(byKind[entry.Fact])
 	for _, kind := range []entry.Kind{entry.Note, entry.Directive} {
 		if err == nil && len(byKind[kind]) > 0 {
-			next, err = next.appended(kind, byKind[kind])
+			next, err = next.Insert(len(next.List(kind)), byKind[kind]...)
 		}
 	}
-	return next, added, err
+	return next, err
 }
 
 func (f *File) withFacts(facts []*entry.Entry) (*File, error) {
@@ -124,67 +85,86 @@ func (f *File) withFacts(facts []*entry.Entry) (*File, error) {
 	return f.Replace(content)
 }
 
-func (f *File) appended(kind entry.Kind, entries []*entry.Entry) (*File, error) {
-	next, style := f.copy()
-	name := string(kind) + "s"
-	i := next.index(name)
-	if i < 0 {
-		i, next.members = len(next.members), append(next.members, style.member(name))
+// Insert returns the file with notes, or with directives, at an index of their List.
+func (f *File) Insert(index int, entries ...*entry.Entry) (*File, error) {
+	values := make([]string, len(entries))
+	for i, e := range entries {
+		values[i] = e.JSON
 	}
-	m := &next.members[i]
-	switch {
-	case m.value == "" || m.value == "null":
-		m.list, m.entries = kind, nil
-	case m.list != kind:
+	f = f.spread()
+	name := listName(entries[0].Kind)
+	i := f.index(name)
+	if i < 0 {
+		return Parse(f.root.Insert(f.placeOfNewList(), name, "["+strings.Join(values, ",")+"]"))
+	}
+	switch m := f.members[i]; {
+	case m.list != "":
+		return Parse(m.node.Insert(index, "", values...))
+	case m.node.Kind() != 'n':
 		return nil, fault.New(fault.Damaged, "%q in the project memory is not a list; put [ ] around its value, or rename the key", m.name)
 	}
-	parts := []string{"[", style.line(2)}
-	end := style.line(1) + "]"
-	if len(m.entries) > 0 {
-		elements := strings.TrimRight(strings.TrimSuffix(m.value, "]"), space)
-		parts = []string{elements, "," + style.line(2)}
+	withList, err := Parse(f.members[i].node.Respell("[]"))
+	if err != nil {
+		return nil, err
 	}
-	m.entries = slices.Clip(m.entries)
-	for _, e := range entries {
-		added := *e
-		added.JSON = style.format(e.JSON, 2)
-		m.entries = append(m.entries, &added)
-		parts = append(parts, added.JSON, ","+style.line(2))
+	return withList.Insert(0, entries...)
+}
+
+// placeOfNewList returns the end of the file, or the place before a list that is last. A
+// comma after that list would conflict in git with a teammate's addition to it.
+func (f *File) placeOfNewList() int {
+	if last := len(f.members) - 1; last >= 0 && f.members[last].list != "" {
+		return last
 	}
-	parts[len(parts)-1] = end
-	m.value = strings.Join(parts, "")
-	return next, nil
+	return len(f.members)
 }
 
 // Remove returns the file without the entries that match, and those entries.
-func (f *File) Remove(match func(*entry.Entry) bool) (*File, []*entry.Entry) {
-	next, style := f.copy()
-	old := next.members
-	next.members = nil
+func (f *File) Remove(match func(*entry.Entry) bool) (*File, []*entry.Entry, error) {
+	content := f.object()
 	var removed []*entry.Entry
-	for _, m := range old {
-		kept := make([]*entry.Entry, 0, len(m.entries))
+	for _, m := range f.members {
+		var kept []string
 		for _, e := range m.entries {
 			if match(e) {
 				removed = append(removed, e)
 			} else {
-				kept = append(kept, e)
+				kept = append(kept, e.JSON)
 			}
 		}
-		if len(kept) < len(m.entries) {
-			if m.list == "" {
-				continue
-			}
-			m.entries, m.value = kept, style.list(kept)
+		switch {
+		case len(kept) == len(m.entries):
+		case m.list == "":
+			content.Delete(m.name)
+		default:
+			content.Set(m.name, jsontext.Value("["+strings.Join(kept, ",")+"]"))
 		}
-		next.members = append(next.members, m)
 	}
-	return next, removed
+	if len(removed) == 0 {
+		return f, nil, nil
+	}
+	next, err := f.Replace(content)
+	return next, removed, err
 }
 
-func (m *member) setValue(value string) error {
-	parsed, err := newScanner(value).member(m.name)
-	parsed.lead = m.lead
-	*m = parsed
-	return err
+func (f *File) object() *jsondoc.Object {
+	object := new(jsondoc.Object)
+	for _, m := range f.members {
+		object.Set(m.name, jsontext.Value(m.node.Raw()))
+	}
+	return object
+}
+
+// spread returns a file to edit. One that is all on a line is laid out anew, since each
+// change would otherwise be a diff of the whole.
+func (f *File) spread() *File {
+	if strings.Contains(f.root.Raw(), "\n") {
+		return f
+	}
+	blank, _ := Parse(empty)
+	if !f.root.Exists() {
+		return blank
+	}
+	spread, _ := Parse(blank.root.Set(f.root)) // the same values were read before
+	return spread
 }

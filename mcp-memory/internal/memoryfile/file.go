@@ -1,30 +1,17 @@
 package memoryfile
 
 import (
+	"cmp"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/mcp-memory/internal/entry"
 	"omx/shared/jsondoc"
 )
 
-// Bytes returns the file as it is to be stored.
-func (f *File) Bytes() []byte {
-	if len(f.members) == 0 {
-		return []byte("{}\n")
-	}
-	size := len(f.tail)
-	for _, m := range f.members {
-		size += 1 + len(m.lead) + len(m.value)
-	}
-	text := make([]byte, 0, size)
-	for _, m := range f.members {
-		text = append(append(append(text, ','), m.lead...), m.value...)
-	}
-	text[0] = '{'
-	return append(text, f.tail...)
-}
+// Text returns the file as it is to be stored.
+func (f *File) Text() string { return cmp.Or(f.text, empty) }
+
+const empty = "{}\n"
 
 // Entries returns all that the file holds, in its order.
 func (f *File) Entries() []*entry.Entry {
@@ -46,16 +33,26 @@ func (f *File) Count(kind entry.Kind) int {
 	return count
 }
 
+// List returns the list that new notes, or new directives, go into.
+func (f *File) List(kind entry.Kind) []*entry.Entry {
+	if i := f.index(listName(kind)); i >= 0 && f.members[i].list != "" {
+		return f.members[i].entries
+	}
+	return nil
+}
+
+func listName(kind entry.Kind) string { return string(kind) + "s" }
+
 // Compact returns the whole file as compact JSON. It is kept for the next page.
 func (f *File) Compact() string {
-	f.compactOnce.Do(func() { f.compact = compact(f.Bytes()) })
+	f.compactOnce.Do(func() { f.compact = jsondoc.Compact(f.Text()) })
 	return f.compact
 }
 
 // Section returns the value of a top-level key as compact JSON, or "" if there is none.
 func (f *File) Section(name string) string {
 	if i := f.index(name); i >= 0 {
-		return compact(f.members[i].value)
+		return jsondoc.Compact(f.members[i].node.Raw())
 	}
 	return ""
 }
@@ -68,14 +65,6 @@ func (f *File) index(name string) int {
 	return slices.IndexFunc(f.members, func(m member) bool { return foldKey(m.name) == foldKey(name) })
 }
 
-func (f *File) object() *jsondoc.Object {
-	object := new(jsondoc.Object)
-	for _, m := range f.members {
-		object.Set(m.name, jsontext.Value(m.value))
-	}
-	return object
-}
-
 // Missing returns the entries of f that other lacks, or has in another form.
 func (f *File) Missing(other *File) []*entry.Entry {
 	theirs := make(map[string]member, len(other.members))
@@ -85,15 +74,15 @@ func (f *File) Missing(other *File) []*entry.Entry {
 	var missing []*entry.Entry
 	for _, m := range f.members {
 		twin := theirs[m.name]
-		if twin.value == m.value {
+		if twin.node.Raw() == m.node.Raw() {
 			continue
 		}
 		kept := make(map[string]bool, len(twin.entries))
 		for _, e := range twin.entries {
-			kept[compact(e.JSON)] = twin.list == m.list
+			kept[jsondoc.Compact(e.JSON)] = twin.list == m.list
 		}
 		for _, e := range m.entries {
-			if !kept[compact(e.JSON)] {
+			if !kept[jsondoc.Compact(e.JSON)] {
 				missing = append(missing, e)
 			}
 		}

@@ -1,6 +1,8 @@
 package memoryfile
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -14,12 +16,12 @@ import (
 const byHand = "{\n\t\"ports\": [80, 443],\n\n\t\"Notes\": [\n\t\t\"just text\",\n\t\t{\"Content\": \"caf\\u00e9\", \"by\": \"me\"}\n\t],\n\t\"z\": 1.50\n}\n"
 
 func TestAnEditKeepsAPersonsLayout(t *testing.T) {
-	file, err := Parse([]byte(byHand))
+	file, err := Parse(byHand)
 	if err != nil {
 		t.Fatal(err)
 	}
 	note, _ := NewNote("c", "new", "now")
-	file, _, _ = file.Add(&note)
+	file, _ = file.Add(&note)
 	if file, err = file.Merge(jsondoc.AsObject([]byte(`{"a":[1],"ports":[80,443]}`))); err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +29,7 @@ func TestAnEditKeepsAPersonsLayout(t *testing.T) {
 		`"me"}`, "\"me\"},\n\t\t{\n\t\t\t\"category\": \"c\",\n\t\t\t\"content\": \"new\",\n\t\t\t\"timestamp\": \"now\"\n\t\t}",
 		"1.50", "1.50,\n\t\"a\": [\n\t\t1\n\t]",
 	).Replace(byHand)
-	if got := string(file.Bytes()); got != want {
+	if got := file.Text(); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	if got := file.Entries(); got[1].Text != "just text" || got[2].Text != "café" {
@@ -35,31 +37,28 @@ func TestAnEditKeepsAPersonsLayout(t *testing.T) {
 	}
 }
 
-func TestEditsAgreeWithTheStoredText(t *testing.T) {
+func TestEditsGiveTheEntriesThatTheySay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		file, err := Parse([]byte(rapid.SampledFrom([]string{`{}`, `{"notes":null}`, `{"a":1,"notes":[ ]}`, "{\r\n \"a\": 1\r\n}", byHand}).Draw(t, "start")))
-		for i := rapid.IntRange(1, 10).Draw(t, "edits"); i > 0 && err == nil; i-- {
-			switch entries := file.Entries(); rapid.IntRange(0, 2).Draw(t, "edit") {
-			case 0:
-				note, _ := NewNote("c", "n"+rapid.String().Draw(t, "text"), "now")
-				file, _, err = file.Add(&note)
-			case 1:
-				patch := rapid.SampledFrom([]string{`{"a":null}`, `{"a":{"b":[]}}`, `{"notes":[]}`, `{"ports":null}`}).Draw(t, "patch")
-				file, err = file.Merge(jsondoc.AsObject([]byte(patch)))
-			case min(2, 2*len(entries)):
-				file, _ = file.Remove(func(e *entry.Entry) bool { return e.HasID(entries[i%len(entries)].ID()) })
+		file, err := Parse(rapid.SampledFrom([]string{`{}`, `{"notes":null}`, `{"a":1,"notes":[ ]}`, "{\r\n \"a\": 1\r\n}", byHand}).Draw(t, "start"))
+		texts := func() (texts []string) {
+			for _, e := range file.List(entry.Note) {
+				texts = append(texts, e.Text)
 			}
+			return texts
 		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		stored, err := Parse(file.Bytes())
-		if err != nil || len(stored.Entries()) != len(file.Entries()) {
-			t.Fatalf("%v:\n%s", err, file.Bytes())
-		}
-		for i, e := range stored.Entries() {
-			if *e != *file.Entries()[i] {
-				t.Fatalf("%v is stored as %v", file.Entries()[i], e)
+		want := texts()
+		for i := range rapid.IntRange(1, 10).Draw(t, "edits") {
+			at := rapid.IntRange(0, len(want)).Draw(t, "place")
+			if at < len(want) && rapid.Bool().Draw(t, "remove") {
+				file, _, err = file.Remove(func(e *entry.Entry) bool { return e.Text == want[at] })
+				want = slices.Delete(want, at, at+1)
+			} else {
+				note, _ := NewNote("c", fmt.Sprint("n", i, "-", rapid.String().Draw(t, "text")), "now")
+				file, err = file.Insert(at, &note)
+				want = slices.Insert(want, at, note.Text)
+			}
+			if err != nil || !slices.Equal(texts(), want) {
+				t.Fatalf("got %v, want %q", err, want)
 			}
 		}
 	})
@@ -74,13 +73,13 @@ func FuzzParse(f *testing.F) {
 		if !utf8.ValidString(text) {
 			return // the store refuses such a file before it is parsed
 		}
-		file, err := Parse([]byte(text))
+		file, err := Parse(text)
 		_, reference := jsondoc.Parse([]byte(text))
 		if err == nil {
-			file, _ = file.copy()
+			file = file.spread()
 		}
-		if err == nil && (reference != nil || !jsondoc.Equal(file.Bytes(), []byte(text))) {
-			t.Errorf("%q became %q (%v)", text, file.Bytes(), reference)
+		if err == nil && (reference != nil || !jsondoc.Equal([]byte(file.Text()), []byte(text))) {
+			t.Errorf("%q became %q (%v)", text, file.Text(), reference)
 		}
 	})
 }

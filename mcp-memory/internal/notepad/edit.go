@@ -33,7 +33,8 @@ func (p *Pad) Append(e *entry.Entry) {
 		added.text += "\n"
 	}
 	if len(s.blocks) == 0 {
-		if s.heading = trim(s.heading); s.heading != "" {
+		s.heading = trim(s.heading)
+		if s.heading != "" {
 			s.heading += "\n"
 		}
 	}
@@ -47,6 +48,20 @@ func (p *Pad) Append(e *entry.Entry) {
 		s.endWithBlankLine()
 	}
 	s.blocks = append(s.blocks, added)
+}
+
+// Has reports whether the notepad has a section for e.
+func (p *Pad) Has(e *entry.Entry) bool {
+	return slices.ContainsFunc(p.sections, func(s *section) bool { return s.kind == e.Kind && s.title == e.Label })
+}
+
+// OpenOnTop puts an empty section of one of our kinds above the others. At the end of the
+// file, a merge in git could put a teammate's new working note under its heading.
+func (p *Pad) OpenOnTop(kind entry.Kind) {
+	if len(p.sections) > 1 {
+		p.sections[0].endWithBlankLine()
+		p.sections = slices.Insert(p.sections, 1, &section{kind: kind, heading: headingOf(kind) + "\n"})
+	}
 }
 
 // sectionFor returns the last section that e belongs in, and makes it if need be.

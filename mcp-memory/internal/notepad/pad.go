@@ -46,7 +46,8 @@ func Parse(text string) (*Pad, error) {
 	var number, start, end int // start is that of the heading or block being read
 	afterBlank := true
 	for line := range strings.Lines(text) {
-		if number++; isConflict(line) {
+		number++
+		if isConflict(line) {
 			return nil, fmt.Errorf("line %d: it has a merge conflict marker", number)
 		}
 		blank := strings.TrimLeft(line, space) == ""
@@ -101,7 +102,7 @@ func (s *section) startBlock(line string, afterBlank bool) bool {
 		if stamp, at, ok := parseStamp(line); ok {
 			next, starts = block{stamp: stamp, at: at}, true
 		}
-		starts = starts || afterBlank && isTitle(line)
+		starts = starts || (afterBlank && isTitle(line))
 	default:
 		starts = starts || afterBlank
 	}
@@ -117,7 +118,8 @@ func (s *section) entryOf(b block) entry.Entry {
 		_, text, _ = strings.Cut(text, "]")
 		// The first line follows the stamp, so it has no escape.
 		first, rest, more := strings.Cut(strings.TrimPrefix(text, " "), "\n")
-		if text = first; more && rest != "" && rest != "\n" {
+		text = first
+		if more && rest != "" && rest != "\n" {
 			text += "\n" + unescape(rest)
 		}
 	} else {
@@ -184,7 +186,8 @@ func (p *Pad) Stamps() (count int, oldest, newest string) {
 			if b.stamp == "" {
 				continue
 			}
-			if count++; count == 1 || b.at.Before(first.at) {
+			count++
+			if count == 1 || b.at.Before(first.at) {
 				first = b
 			}
 			if count == 1 || !b.at.Before(last.at) {

@@ -41,7 +41,8 @@ func parseStamp(line string) (stamp string, at time.Time, ok bool) {
 	if !ok {
 		return "", at, false
 	}
-	if stamp, _, ok = strings.Cut(rest, "]"); ok {
+	stamp, _, ok = strings.Cut(rest, "]")
+	if ok {
 		at, ok = entry.ParseTime(stamp)
 	}
 	return stamp, at, ok

@@ -16,12 +16,14 @@ import (
 
 // The types of event in the history, beside eventlog.PurgeType.
 const (
+	actionAdd     = "add"
+	actionVanish  = "vanish"
 	actionReplace = "replace"
 	actionPrune   = "prune"
 	actionForget  = "forget"
 )
 
-// Event is a change that took entries out of the files, or a purge.
+// Event is a change that put entries into the files or took some out, or a purge.
 type Event struct {
 	Seq     int64
 	Time    time.Time
@@ -30,10 +32,13 @@ type Event struct {
 	Erased  bool // by a later purge
 }
 
-// removal is the data of an event.
-type removal struct {
-	Entries []archived `json:"entries"`
+// eventData is the data of every event but a purge.
+type eventData struct {
+	Entries entryList `json:"entries"`
 }
+
+// entryList is stored as a list of archived.
+type entryList []*entry.Entry
 
 // archived is an entry in the history. One from the project memory has its JSON
 // value, and one from the notepad its text.
@@ -45,20 +50,19 @@ type archived struct {
 	Text  string         `json:"text,omitempty"`
 }
 
-func (s *Store) history() *eventlog.Log { return eventlog.Open(s.data, historyName) }
-
 // History returns all events, newest first.
 func (s *Store) History() ([]Event, error) {
-	if s.data == nil {
+	dir := s.private()
+	if dir == nil {
 		return nil, nil
 	}
 	var events []Event
-	_, err := s.history().Verify(func(record eventlog.Record) error {
-		entries, err := entriesOf(record.Data)
-		if err != nil {
-			return fault.New(fault.Damaged, "%s: record %d: %w", s.data.Path(historyName), record.Seq, err)
+	_, err := eventlog.Open(dir, historyName).Verify(func(record eventlog.Record) error {
+		var data eventData
+		if err := record.Decode(&data); err != nil {
+			return fault.New(fault.Damaged, "%s: record %d: %w", dir.Path(historyName), record.Seq, err)
 		}
-		events = append(events, Event{record.Seq, record.Time, record.Type, entries, record.Data == nil})
+		events = append(events, Event{record.Seq, record.Time, record.Type, data.Entries, record.Data == nil})
 		return nil
 	})
 	slices.Reverse(events)
@@ -68,61 +72,73 @@ func (s *Store) History() ([]Event, error) {
 // Archived returns the entries of the history that are not among current, each once.
 func (s *Store) Archived(current []*entry.Entry) ([]*entry.Entry, error) {
 	events, err := s.History()
-	if len(events) == 0 {
-		return nil, err
-	}
-	seen := make(map[entry.Identity]bool, len(current))
-	for _, e := range current {
-		seen[e.Identity()] = true
-	}
-	var entries []*entry.Entry
+	entries := s.Vanished() // the history may not have them yet
 	for _, event := range events {
-		for _, e := range event.Entries {
-			if !seen[e.Identity()] {
-				seen[e.Identity()] = true
-				entries = append(entries, e)
-			}
-		}
+		entries = append(entries, event.Entries...)
 	}
-	return entries, err
+	return entry.Without(entries, current), err
 }
 
-func archive(tx *eventlog.Tx, action string, entries []*entry.Entry) (int64, error) {
-	if err := tx.Dir.MkdirPrivate(historyFolder); err != nil {
-		return 0, err
-	}
-	records, err := tx.Append(eventlog.Event{Type: action, Data: removalOf(entries)})
-	if err != nil {
+// recordChange returns the number of the event that has the removed entries, or 0.
+func recordChange(tx *eventlog.Tx, c change) (int64, error) {
+	records, err := appendEvents(tx, slices.Concat(eventOf(c.action, c.removed), eventOf(actionAdd, c.added)))
+	if err != nil || len(c.removed) == 0 {
 		return 0, err
 	}
 	return records[0].Seq, nil
 }
 
-func removalOf(entries []*entry.Entry) removal {
-	data := removal{make([]archived, len(entries))}
-	for i, e := range entries {
-		switch {
-		case e.Kind.InNotepad():
-			data.Entries[i] = archived{Kind: e.Kind, Name: e.Label, Time: e.Time, Text: e.Text}
-		case e.Kind == entry.Fact:
-			data.Entries[i] = archived{Kind: e.Kind, Name: e.Label, Value: jsontext.Value(e.JSON)}
-		default:
-			data.Entries[i] = archived{Kind: e.Kind, Value: jsontext.Value(e.JSON)}
-		}
+// recordVanished adds what a review has found, since some of it may be older than the history.
+func recordVanished(tx *eventlog.Tx, known *index) error {
+	var events []eventlog.Event
+	for _, entries := range known.noticed {
+		events = append(events, eventOf(actionVanish, entries)...)
 	}
-	return data
+	_, err := appendEvents(tx, events)
+	return err
 }
 
-func entriesOf(data jsontext.Value) ([]*entry.Entry, error) {
-	if data == nil {
+// eventOf returns one event, or none if there are no entries.
+func eventOf(action string, entries []*entry.Entry) []eventlog.Event {
+	if len(entries) == 0 {
+		return nil
+	}
+	return []eventlog.Event{{Type: action, Data: eventData{entries}}}
+}
+
+func appendEvents(tx *eventlog.Tx, events []eventlog.Event) ([]eventlog.Record, error) {
+	if len(events) == 0 {
 		return nil, nil
 	}
-	var stored removal
-	if err := jsondoc.Unmarshal(data, &stored); err != nil {
+	if err := tx.Dir.MkdirPrivate(historyFolder); err != nil {
 		return nil, err
 	}
-	entries := make([]*entry.Entry, len(stored.Entries))
-	for i, a := range stored.Entries {
+	return tx.Append(events...)
+}
+
+// MarshalJSON implements json.Marshaler.
+func (l entryList) MarshalJSON() ([]byte, error) {
+	stored := make([]archived, len(l))
+	for i, e := range l {
+		switch {
+		case e.Kind.InNotepad():
+			stored[i] = archived{Kind: e.Kind, Name: e.Label, Time: e.Time, Text: e.Text}
+		case e.Kind == entry.Fact:
+			stored[i] = archived{Kind: e.Kind, Name: e.Label, Value: jsontext.Value(e.JSON)}
+		default:
+			stored[i] = archived{Kind: e.Kind, Value: jsontext.Value(e.JSON)}
+		}
+	}
+	return jsondoc.Marshal(stored)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (l *entryList) UnmarshalJSON(data []byte) error {
+	var stored []archived
+	if err := jsondoc.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	for i, a := range stored {
 		e := entry.Entry{Kind: a.Kind, Label: a.Name, Time: a.Time, Text: a.Text}
 		var err error
 		if a.Kind == "" {
@@ -131,9 +147,9 @@ func entriesOf(data jsontext.Value) ([]*entry.Entry, error) {
 			e, err = memoryfile.EntryOf(a.Kind, a.Name, string(a.Value))
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		entries[i] = &e
+		*l = append(*l, &e)
 	}
-	return entries, nil
+	return nil
 }

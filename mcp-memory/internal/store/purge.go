@@ -3,40 +3,56 @@ package store
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"omx/mcp-memory/internal/backup"
+	"omx/mcp-memory/internal/checkout"
 	"omx/mcp-memory/internal/entry"
 	"omx/mcp-memory/internal/erase"
 	"omx/mcp-memory/internal/notepad"
 	"omx/shared/eventlog"
 	"omx/shared/fault"
-	"omx/shared/project"
+	"omx/shared/safefile"
 )
 
-// Purge erases a secret from every file under .omx, here and in the caller's own
-// checkout, and records in the history that it did. what is the secret, or the id of
-// an entry whose whole text is one. Purge returns the paths of the files that had
-// it. With dryRun it only looks.
-func (s *Store) Purge(ctx context.Context, what string, own project.Project, dryRun bool) ([]string, error) {
+// Purge erases a secret from the project's .omx in every checkout, from the backup and from
+// sparkshell's logs, and records in the history that it did. what is the secret, or the id of
+// an entry whose whole text is one. Purge returns the paths of the files that had it. The error
+// names each file that still does, in the user's own folders too. With dryRun it only looks.
+func (s *Store) Purge(ctx context.Context, what string, dryRun bool) (paths []string, err error) {
 	secret, err := s.secretOf(what)
 	if err != nil {
 		return nil, err
 	}
-	paths, err := s.purge(ctx, secret, dryRun)
-	if own == s.project {
-		return paths, err
+	var failures []error
+	for _, folder := range s.dataFolders() {
+		found, err := purgeFolder(ctx, folder, secret, dryRun)
+		paths, failures = append(paths, found...), append(failures, err)
 	}
-	other, otherErr := Open(own, s.cache)
-	if otherErr == nil {
-		defer other.Close()
-		var more []string
-		more, otherErr = other.purge(ctx, secret, dryRun)
-		paths = append(paths, more...)
+	found, err := secret.SweepUserFolders(ctx, dryRun)
+	paths = append(paths, found...)
+	slices.Sort(paths)
+	return slices.Compact(paths), errors.Join(append(failures, err)...)
+}
+
+// dataFolders lists the folders that are laid out like .omx. The backup is last, because a
+// write in between would copy the secret to it again.
+func (s *Store) dataFolders() []string {
+	folders := []string{s.home.DataPath(), s.own.DataPath()}
+	here := checkout.Of(s.own.Root)
+	for _, top := range here.Worktrees() {
+		folders = append(folders, top+strings.TrimPrefix(s.own.DataPath(), here.Top))
 	}
-	return paths, errors.Join(err, otherErr)
+	slices.Sort(folders)
+	folders = slices.Compact(folders)
+	if copied, err := backup.Folder(s.home); err == nil {
+		folders = append(folders, copied)
+	}
+	return folders
 }
 
 func (s *Store) secretOf(what string) (erase.Secret, error) {
@@ -65,42 +81,52 @@ func spellings(text string) (erase.Secret, error) {
 	return erase.NewSecret(text, strings.TrimSuffix(first+"\n"+notepad.Escape(rest), "\n"))
 }
 
-func (s *Store) purge(ctx context.Context, secret erase.Secret, dryRun bool) (paths []string, err error) {
-	if s.data == nil {
+func purgeFolder(ctx context.Context, folder string, secret erase.Secret, dryRun bool) (paths []string, err error) {
+	dir, err := safefile.Open(folder)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	err = s.history().Update(ctx, func(tx *eventlog.Tx) error {
-		paths, err = s.purgeOwn(tx, secret, dryRun)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	history := eventlog.Open(dir, historyName)
+	err = history.Update(ctx, func(tx *eventlog.Tx) error {
+		paths, err = purgeMemory(tx, secret, dryRun)
 		return err
 	})
 	// The sweep also takes what the above could not read, so it runs in any case.
-	swept, sweepErr := secret.Sweep(ctx, s.data, dryRun)
+	swept, sweepErr := secret.Sweep(ctx, dir, dryRun)
 	if err == nil && !dryRun && len(paths) == 0 && len(swept) > 0 {
-		err = s.history().Update(ctx, func(tx *eventlog.Tx) error { return purgeHistory(tx, secret, nil) })
+		err = history.Update(ctx, func(tx *eventlog.Tx) error { return purgeHistory(tx, secret, nil) })
 	}
-	paths = append(paths, swept...)
-	slices.Sort(paths)
-	return slices.Compact(paths), errors.Join(err, sweepErr)
+	return append(paths, swept...), errors.Join(err, sweepErr)
 }
 
-// purgeOwn replaces the secret in the two files and the history, and keeps the
-// text around it.
-func (s *Store) purgeOwn(tx *eventlog.Tx, secret erase.Secret, dryRun bool) (paths []string, err error) {
-	for _, name := range []string{memoryName, notepadName} {
-		text, _, err := s.readText(name)
+// purgeMemory replaces the secret in the documents, their copies and the history, and
+// keeps the text around it.
+func purgeMemory(tx *eventlog.Tx, secret erase.Secret, dryRun bool) (paths []string, err error) {
+	names := []string{memoryName, notepadName}
+	private, _ := tx.Dir.List(checkoutsFolder) // the sweep reports a folder that cannot be listed
+	for _, file := range private {
+		names = append(names, checkoutsFolder+"/"+file.Name())
+	}
+	for _, name := range names {
+		text, _, err := readText(tx.Dir, name)
 		if err != nil {
 			continue
 		}
 		clean := secret.Text(string(text))
-		if document, err := secret.JSON(text); name == memoryName && err == nil {
+		isJSON := strings.HasSuffix(name, ".json")
+		if document, err := secret.JSON(text); isJSON && err == nil {
 			clean = string(document)
 		}
 		if clean == string(text) {
 			continue
 		}
-		paths = append(paths, s.data.Path(name))
-		if name == memoryName && jsontext.Value(text).IsValid() && !jsontext.Value(clean).IsValid() {
-			return paths, fault.New(fault.InvalidInput, "two keys of %s would become the same; rename one first", s.data.Path(name))
+		paths = append(paths, tx.Dir.Path(name))
+		if isJSON && jsontext.Value(text).IsValid() && !jsontext.Value(clean).IsValid() {
+			return paths, fault.New(fault.InvalidInput, "two keys of %s would become the same; rename one first", tx.Dir.Path(name))
 		}
 		if !dryRun {
 			if err := tx.Dir.Replace(name, []byte(clean), 0o644); err != nil {
@@ -110,7 +136,7 @@ func (s *Store) purgeOwn(tx *eventlog.Tx, secret erase.Secret, dryRun bool) (pat
 	}
 	copies, err := cleanCopies(tx, secret)
 	if len(copies) > 0 {
-		paths = append(paths, s.data.Path(historyName))
+		paths = append(paths, tx.Dir.Path(historyName))
 	}
 	if err != nil || dryRun || len(paths) == 0 {
 		return paths, err

@@ -1,16 +1,11 @@
 // Package store keeps one project's memory and notepad. Each change is made under
-// one lock, and whatever it takes out of a file goes to the history first.
+// one lock, and whatever it adds to a file or takes out of one goes to the history first.
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"omx/mcp-memory/internal/entry"
 	"omx/mcp-memory/internal/erase"
@@ -36,154 +31,156 @@ type Cache struct {
 	pad    safefile.Memo[*notepad.Pad]
 }
 
-// Store is the memory of one project.
+// Store is the memory of one project, for the length of one call.
 type Store struct {
-	project project.Project
-	data    *safefile.Dir // nil while the project has no .omx
-	cache   *Cache
+	own   project.Project // where the caller works
+	home  project.Project // where the history is: own, or what all worktrees share
+	cache *Cache
+
+	dirs      map[project.Project]*safefile.Dir // each .omx that has been opened
+	backup    *safefile.Dir                     // set once it has stood in for a wiped .omx
+	travels   map[string]bool                   // by document name, once git has been asked
+	conflicts []Conflict                        // of the documents that have been read
 }
 
-// Open opens a project's memory, and creates nothing.
-func Open(p project.Project, cache *Cache) (*Store, error) {
-	data, err := p.Open()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// Open opens the memory of the project that dir belongs to, and creates nothing.
+func Open(dir string, cache *Cache) (*Store, error) {
+	own, home, err := findProjects(dir)
+	if err != nil {
 		return nil, err
 	}
-	return &Store{p, data, cache}, nil
+	s := &Store{own: own, home: home, cache: cache, dirs: map[project.Project]*safefile.Dir{}, travels: map[string]bool{}}
+	if _, err := s.open(home); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return s, nil
 }
+
+// Project returns the project in which the caller works.
+func (s *Store) Project() project.Project { return s.own }
 
 // Close releases the store.
 func (s *Store) Close() {
-	if s.data != nil {
-		s.data.Close()
+	for _, dir := range s.dirs {
+		dir.Close()
+	}
+	if s.backup != nil {
+		s.backup.Close()
 	}
 }
 
-// Memory returns the project memory. Without a file it is empty, and exists is false.
-func (s *Store) Memory() (file *memoryfile.File, exists bool, err error) {
-	data, _, err := s.readText(memoryName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return new(memoryfile.File), false, nil
+// open returns a project's .omx. The error is fs.ErrNotExist if there is none.
+func (s *Store) open(p project.Project) (*safefile.Dir, error) {
+	if dir := s.dirs[p]; dir != nil {
+		return dir, nil
 	}
+	dir, err := p.Open()
+	if err == nil {
+		s.dirs[p] = dir
+	}
+	return dir, err
+}
+
+// create is open for a write.
+func (s *Store) create(p project.Project) (*safefile.Dir, error) {
+	dir, err := p.Create()
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	if file, err = s.cache.memory.Parse(data, memoryfile.Parse); err != nil {
-		return nil, false, s.data.Unparsable(memoryName, err)
+	if opened := s.dirs[p]; opened != nil {
+		return opened, dir.Close()
 	}
-	return file, true, nil
-}
-
-// Notepad returns a copy of the notepad and the size of its file. Without a file it
-// is empty, and the size is -1.
-func (s *Store) Notepad() (pad *notepad.Pad, size int, err error) {
-	data, size, err := s.readText(notepadName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return new(notepad.Pad), -1, nil
-	}
-	if err != nil {
-		return nil, 0, err
-	}
-	pad, err = s.cache.pad.Parse(data, func(data []byte) (*notepad.Pad, error) { return notepad.Parse(string(data)) })
-	if err != nil {
-		return nil, 0, s.data.Unparsable(notepadName, err)
-	}
-	return pad.Clone(), size, nil
-}
-
-// Entries returns what both files hold. If one cannot be read, the error says why,
-// and the entries of the other are still there.
-func (s *Store) Entries() ([]*entry.Entry, error) {
-	var entries []*entry.Entry
-	memory, _, memoryErr := s.Memory()
-	if memoryErr == nil {
-		entries = memory.Entries()
-	}
-	pad, _, padErr := s.Notepad()
-	if padErr == nil {
-		entries = append(entries, pad.Entries()...)
-	}
-	return entries, errors.Join(memoryErr, padErr)
-}
-
-func (s *Store) readText(name string) (text []byte, size int, err error) {
-	if s.data == nil {
-		return nil, 0, fs.ErrNotExist
-	}
-	if text, err = s.data.Read(name, maxFileSize); err != nil {
-		return nil, 0, err
-	}
-	size = len(text)
-	if size > 0 && text[0] >= utf8.RuneSelf { // only then can there be a byte order mark
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
-	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return nil, 0, fault.New(fault.Damaged, "%s: line %d is not UTF-8 text, or has a NUL; save the file as plain UTF-8",
-			s.data.Path(name), firstBadLine(text))
-	}
-	return text, size, nil
-}
-
-func firstBadLine(text []byte) int {
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			break
-		}
-	}
-	return number
+	s.dirs[p] = dir
+	return dir, nil
 }
 
 // change is the outcome of an edit to one of the files, not yet stored.
 type change struct {
-	action  string // the type of the history's event
-	removed []*entry.Entry
-	memory  *memoryfile.File // nil if unchanged
-	pad     *notepad.Pad     // likewise
+	memory *memoryfile.File // nil if unchanged
+	pad    *notepad.Pad     // likewise
+	to     document
+
+	action   string // the type of the event that has the removed entries
+	removed  []*entry.Entry
+	added    []*entry.Entry
+	resolves bool // it may replace a file that is in conflict
 }
+
+func (c change) isEmpty() bool { return c.memory == nil && c.pad == nil }
 
 // update stores the change that edit makes from the files as they are under the
 // lock. It returns the number of the event that has what was removed, or 0.
-func (s *Store) update(ctx context.Context, edit func() (change, error)) (event int64, err error) {
-	if s.data == nil {
+func (s *Store) update(ctx context.Context, edit func(*index) (change, error)) (event int64, err error) {
+	if s.dirs[s.home] == nil {
 		// An edit that fails or changes nothing leaves no .omx behind.
-		if c, err := edit(); err != nil || c.memory == nil && c.pad == nil {
-			return 0, err
-		}
-		if s.data, err = s.project.Create(); err != nil {
+		if c, err := edit(s.reviewedIndex()); err != nil || c.isEmpty() {
 			return 0, err
 		}
 	}
-	err = s.history().Update(ctx, func(tx *eventlog.Tx) error {
-		c, err := edit()
-		if err == nil {
-			event, err = s.commit(tx, c)
+	err = s.locked(ctx, func(tx *eventlog.Tx, known *index) error {
+		c, err := edit(known)
+		if err == nil && !c.isEmpty() {
+			event, err = s.commit(tx, known, c)
 		}
 		return err
 	})
 	return event, err
 }
 
-func (s *Store) commit(tx *eventlog.Tx, c change) (event int64, err error) {
-	var name string
+// locked runs work under the lock, with an index that is up to date, and stores that afterwards.
+func (s *Store) locked(ctx context.Context, work func(*eventlog.Tx, *index) error) error {
+	data, err := s.create(s.home)
+	if err != nil {
+		return err
+	}
+	return eventlog.Open(data, historyName).Update(ctx, func(tx *eventlog.Tx) error {
+		if err := s.recoverBackup(tx.Dir); err != nil {
+			return err
+		}
+		s.conflicts = nil
+		known := s.reviewedIndex()
+		if err := recordVanished(tx, known); err != nil {
+			return err
+		}
+		err := work(tx, known)
+		// The index and the backup only guard against git, and the write has happened
+		// either way. Codex's sandbox denies the backup, which the next session makes up for.
+		_ = known.save(tx.Dir)
+		_ = s.updateBackup(tx.Dir)
+		return err
+	})
+}
+
+func (s *Store) commit(tx *eventlog.Tx, known *index, c change) (event int64, err error) {
+	if conflict := s.conflictIn(c.to); conflict != nil && !c.resolves {
+		return 0, fault.New(fault.Damaged, "%w", conflict)
+	}
 	var text []byte
-	switch {
-	case c.memory != nil:
-		name, text = memoryName, c.memory.Bytes()
+	if c.memory != nil {
+		text = []byte(c.memory.Text())
 		s.cache.memory.Keep(text, c.memory)
-	case c.pad != nil:
-		name, text = notepadName, []byte(c.pad.Text())
-	default:
-		return 0, nil
+	} else {
+		text = []byte(c.pad.Text())
 	}
 	if len(text) > maxFileSize {
 		return 0, fault.New(fault.TooLarge, "%s would have %d bytes, and the limit is %d; forget or prune entries first",
-			s.data.Path(name), len(text), maxFileSize)
+			c.to.path(), len(text), maxFileSize)
 	}
-	if len(c.removed) > 0 {
-		if event, err = archive(tx, c.action, c.removed); err != nil {
-			return 0, err
-		}
+	dir := tx.Dir
+	if c.to.project != s.home {
+		dir, err = s.create(c.to.project)
+	} else if c.to.isPrivate() {
+		err = dir.MkdirPrivate(checkoutsFolder)
 	}
-	return event, tx.Dir.Replace(name, text, 0o644)
+	if err == nil {
+		event, err = recordChange(tx, c)
+	}
+	if err == nil {
+		err = dir.Replace(c.to.name, text, 0o644)
+	}
+	if err == nil {
+		known.wrote(c, text)
+		s.trackBoth(known)
+	}
+	return event, err
 }

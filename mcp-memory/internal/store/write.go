@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -31,7 +31,7 @@ type Outcome struct {
 
 // Write replaces the project memory with content, or merges content into it.
 func (s *Store) Write(ctx context.Context, content *jsondoc.Object, merge bool) (out Outcome, err error) {
-	out.Event, err = s.update(ctx, func() (change, error) {
+	out.Event, err = s.update(ctx, func(*index) (change, error) {
 		before, _, err := s.Memory()
 		if err != nil {
 			return change{}, err
@@ -44,14 +44,14 @@ func (s *Store) Write(ctx context.Context, content *jsondoc.Object, merge bool) 
 		if err != nil {
 			return change{}, err
 		}
-		for _, added := range after.Missing(before) {
+		c := change{memory: after, to: s.target(memoryName), action: actionReplace, removed: before.Missing(after), added: after.Missing(before)}
+		for _, added := range c.added {
 			if err := added.CheckSize(); err != nil {
 				return change{}, err
 			}
 		}
-		removed := before.Missing(after)
-		out.Archived = len(removed)
-		return change{action: actionReplace, removed: removed, memory: after}, nil
+		out.Archived = len(c.removed)
+		return c, nil
 	})
 	return out, err
 }
@@ -76,50 +76,51 @@ func (s *Store) AddDirective(ctx context.Context, text, priority, reason string)
 
 func (s *Store) add(ctx context.Context, e *entry.Entry) (Outcome, error) {
 	out := Outcome{ID: e.ID()}
-	_, err := s.update(ctx, func() (change, error) {
+	_, err := s.update(ctx, func(known *index) (change, error) {
 		before, _, err := s.Memory()
 		if err != nil {
 			return change{}, err
 		}
-		after, added, err := before.Add(e)
-		if err != nil {
-			return change{}, err
+		c := change{to: s.target(memoryName), added: entry.Without([]*entry.Entry{e}, before.Entries())}
+		out.Count, out.Duplicate = before.Count(e.Kind)+len(c.added), len(c.added) == 0
+		if !out.Duplicate {
+			c.memory, err = before.Insert(known.place(c.to, before.List(e.Kind), e), e)
 		}
-		out.Count, out.Duplicate = after.Count(e.Kind), added == 0
-		if out.Duplicate {
-			return change{}, nil
-		}
-		return change{memory: after}, nil
+		return c, err
 	})
 	return out, err
 }
 
-// Jot writes to one of the notepad's sections. A priority note replaces the one
+// WriteNotepad writes to one of the notepad's sections. A priority note replaces the one
 // before it, and a working note sends the expired ones to the history.
-func (s *Store) Jot(ctx context.Context, kind entry.Kind, text string) (out Outcome, err error) {
+func (s *Store) WriteNotepad(ctx context.Context, kind entry.Kind, text string) (out Outcome, err error) {
 	e := &entry.Entry{Kind: kind, Text: notepad.Clean(text)}
-	if err := checkJotting(e); err != nil {
+	if err := checkNote(e); err != nil {
 		return out, err
 	}
-	out.Event, err = s.update(ctx, func() (change, error) {
-		pad, _, err := s.Notepad()
+	out.Event, err = s.update(ctx, func(*index) (change, error) {
+		c, err := s.padToEdit(kind)
 		if err != nil {
 			return change{}, err
 		}
-		c := change{pad: pad}
 		if kind == entry.Working {
 			now := time.Now()
 			e.Time = eventlog.FormatTime(now)
-			c.action, c.removed = actionPrune, pad.Prune(cutoff(now, WorkingDays))
+			c.action, c.removed = actionPrune, c.pad.Prune(cutoff(now, WorkingDays))
 		}
-		out.Duplicate = pad.Repeats(e)
+		out.Duplicate = c.pad.Repeats(e)
 		if !out.Duplicate && kind == entry.Priority {
-			c.action, c.removed = actionReplace, pad.Clear(kind)
+			c.action, c.removed = actionReplace, c.pad.Clear(kind)
 		}
 		if !out.Duplicate && e.Text != "" {
-			pad.Append(e)
+			if !c.pad.Has(e) && c.to.exists() && c.to.isTracked() {
+				c.pad.OpenOnTop(kind)
+			}
+			c.pad.Append(e)
+			c.added = []*entry.Entry{e}
 		}
-		if out.Archived = len(c.removed); out.Duplicate && out.Archived == 0 {
+		out.Archived = len(c.removed)
+		if out.Duplicate && out.Archived == 0 {
 			return change{}, nil
 		}
 		return c, nil
@@ -127,7 +128,7 @@ func (s *Store) Jot(ctx context.Context, kind entry.Kind, text string) (out Outc
 	return out, err
 }
 
-func checkJotting(e *entry.Entry) error {
+func checkNote(e *entry.Entry) error {
 	if length := entry.Length(e.Text); e.Kind == entry.Priority && length > maxPriorityLength {
 		return fault.New(fault.TooLarge, "the priority note has %d characters, and the limit is %d; "+
 			"shorten it, and put the rest in a working or manual note", length, maxPriorityLength)
@@ -145,17 +146,18 @@ func (s *Store) Prune(ctx context.Context, days int) (out Outcome, err error) {
 	if days < 0 {
 		return out, fault.New(fault.InvalidInput, "daysOld must be a non-negative integer")
 	}
-	out.Event, err = s.update(ctx, func() (change, error) {
-		pad, _, err := s.Notepad()
+	out.Event, err = s.update(ctx, func(*index) (change, error) {
+		c, err := s.padToEdit(entry.Working)
 		if err != nil {
 			return change{}, err
 		}
-		removed := pad.Prune(cutoff(time.Now(), days))
-		out.Count, _, _ = pad.Stamps()
-		if out.Archived = len(removed); out.Archived == 0 {
+		c.action, c.removed = actionPrune, c.pad.Prune(cutoff(time.Now(), days))
+		out.Count, _, _ = c.pad.Stamps()
+		out.Archived = len(c.removed)
+		if out.Archived == 0 {
 			return change{}, nil
 		}
-		return change{action: actionPrune, removed: removed, pad: pad}, nil
+		return c, nil
 	})
 	return out, err
 }
@@ -168,13 +170,13 @@ func cutoff(now time.Time, days int) time.Time {
 // Forget sends the entry with an id to the history, and returns it.
 func (s *Store) Forget(ctx context.Context, id string) (forgotten *entry.Entry, event int64, err error) {
 	id = strings.TrimSpace(id)
-	event, err = s.update(ctx, func() (change, error) {
+	event, err = s.update(ctx, func(*index) (change, error) {
 		c, err := s.without(id)
-		if len(c.removed) == 0 {
-			if err == nil {
-				err = fault.New(fault.NotFound, "no entry has the id %.80q; an edit changes an entry's id, so search for it again", id)
-			}
+		if err != nil {
 			return change{}, err
+		}
+		if len(c.removed) == 0 {
+			return change{}, fault.New(fault.NotFound, "no entry has the id %.80q; an edit changes an entry's id, so search for it again", id)
 		}
 		forgotten = c.removed[0]
 		return c, nil
@@ -185,18 +187,23 @@ func (s *Store) Forget(ctx context.Context, id string) (forgotten *entry.Entry, 
 // without returns the change that removes an id. The error is that of a file
 // which could not be searched for it.
 func (s *Store) without(id string) (change, error) {
+	entries, problem := s.Entries()
 	match := func(e *entry.Entry) bool { return e.HasID(id) }
-	memory, _, memoryErr := s.Memory()
-	if memoryErr == nil {
-		if after, removed := memory.Remove(match); len(removed) > 0 {
-			return change{action: actionForget, removed: removed, memory: after}, nil
-		}
+	i := slices.IndexFunc(entries, match)
+	if i < 0 {
+		return change{}, problem
 	}
-	pad, _, padErr := s.Notepad()
-	if padErr == nil {
-		if removed := pad.Remove(match); len(removed) > 0 {
-			return change{action: actionForget, removed: removed, pad: pad}, nil
+	if kind := entries[i].Kind; kind.InNotepad() {
+		c, err := s.padToEdit(kind)
+		if err == nil {
+			c.action, c.removed = actionForget, c.pad.Remove(match)
 		}
+		return c, err
 	}
-	return change{}, errors.Join(memoryErr, padErr)
+	c := change{to: s.target(memoryName), action: actionForget}
+	before, _, err := s.Memory()
+	if err == nil {
+		c.memory, c.removed, err = before.Remove(match)
+	}
+	return c, err
 }

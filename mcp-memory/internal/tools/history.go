@@ -55,7 +55,7 @@ func (r historyResult) Print(w io.Writer) error {
 }
 
 func historyTool(cache *store.Cache) mcpserver.Tool {
-	spec := mcpserver.Spec{Command: "project-memory history", Description: "List what was replaced, pruned or forgotten, newest first."}
+	spec := mcpserver.Spec{Command: "project-memory history", Description: "List what was added, replaced, pruned or forgotten, newest first."}
 	return storeTool(cache, spec, func(_ context.Context, r request, in historyInput) (historyResult, error) {
 		events, err := r.History()
 		var rows []historyRow

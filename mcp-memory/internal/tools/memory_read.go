@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/mcp-memory/internal/store"
+	"omx/shared/jsondoc"
 	"omx/shared/mcpserver"
 	"omx/shared/page"
 )
@@ -28,14 +29,36 @@ func memoryReadTool(cache *store.Cache) mcpserver.Tool {
 			return absent{}, err
 		}
 		var text string
-		if in.Section == "" || in.Section == "all" {
+		if isWhole(in.Section) {
 			text = memory.Compact()
-		} else if text = memory.Section(in.Section); text == "" {
+		} else {
+			text = memory.Section(in.Section)
+		}
+		if text == "" {
 			return absent{Section: in.Section}, nil
+		}
+		if notice := r.conflictNotice(); notice != "" {
+			text = withConflict(notice, in.Section, text)
 		}
 		if part := page.Document(text, in.Offset); part.Paged {
 			return part, nil
 		}
 		return jsontext.Value(text), nil
 	})
+}
+
+func isWhole(section string) bool { return section == "" || section == "all" }
+
+// withConflict returns an object with the notice, and then the memory or the section in text.
+func withConflict(notice, section, text string) string {
+	reply := new(jsondoc.Object)
+	reply.SetText("_conflict", notice)
+	if !isWhole(section) {
+		reply.Set(section, jsontext.Value(text))
+		return string(reply.Value())
+	}
+	for name, value := range jsondoc.AsObject(jsontext.Value(text)).All() {
+		reply.Set(name, value)
+	}
+	return string(reply.Value())
 }

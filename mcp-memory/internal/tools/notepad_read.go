@@ -19,14 +19,20 @@ type notepadReadInput struct {
 }
 
 type notepadText struct {
-	Exists  *bool  `json:"exists,omitzero"`
-	Section string `json:"section,omitempty"`
-	Content string `json:"content"`
+	Exists   *bool  `json:"exists,omitzero"`
+	Section  string `json:"section,omitempty"`
+	Content  string `json:"content"`
+	Conflict string `json:"conflict,omitempty"`
+}
+
+type notepadPart struct {
+	page.Part
+	Conflict string `json:"conflict,omitempty"`
 }
 
 // Print implements mcpserver.Printer.
 func (n notepadText) Print(w io.Writer) error {
-	for line := range strings.Lines(strings.Trim(n.Content, "\n")) {
+	for line := range strings.Lines(strings.Trim(n.Conflict+"\n"+n.Content, "\n")) {
 		if _, err := fmt.Fprintln(w, strings.Map(printable, line)); err != nil {
 			return err
 		}
@@ -46,19 +52,19 @@ func notepadReadTool(cache *store.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{Name: "notepad_read", Command: "notepad read", Description: "Read the notepad, or a section."}
 	return storeTool(cache, spec, func(_ context.Context, r request, in notepadReadInput) (any, error) {
 		pad, size, err := r.Notepad()
-		var reply notepadText
+		reply := notepadText{Conflict: r.conflictNotice()}
 		switch {
 		case err != nil:
 			return nil, err
 		case size < 0:
 			return notepadText{Exists: new(false)}, nil
-		case in.Section == "" || in.Section == "all":
+		case isWhole(in.Section):
 			reply.Content = pad.Content()
 		default:
 			reply.Section, reply.Content = in.Section, pad.Section(entry.Kind(in.Section))
 		}
 		if part := page.Document(reply.Content, in.Offset); part.Paged {
-			return part, nil
+			return notepadPart{part, reply.Conflict}, nil
 		}
 		return reply, nil
 	})

@@ -25,7 +25,7 @@ type purgeResult struct {
 func purgeTool(cache *store.Cache) mcpserver.Tool {
 	spec := mcpserver.Spec{
 		Command: "project-memory purge", Effect: mcpserver.Destroys,
-		Description: "Erase a secret for good from every file under .omx, the history included.",
+		Description: "Erase a secret for good from the memory, its history and the logs, and name what still has it.",
 	}
 	return storeTool(cache, spec, func(ctx context.Context, r request, in purgeInput) (purgeResult, error) {
 		if in.Secret == "-" {
@@ -35,20 +35,15 @@ func purgeTool(cache *store.Cache) mcpserver.Tool {
 			}
 			in.Secret = string(text)
 		}
-		// A linked worktree may have a .omx of its own, beside the one that it shares.
-		own, err := r.call.Project()
-		if err != nil {
-			return purgeResult{}, err
-		}
-		files, err := r.Purge(ctx, in.Secret, own, in.DryRun)
+		files, err := r.Purge(ctx, in.Secret, in.DryRun)
 		switch {
 		case err != nil:
 			return purgeResult{}, err
 		case len(files) == 0:
-			return purgeResult{}, fault.New(fault.NotFound, "no file under .omx has that text; it must match exactly, letter case included")
+			return purgeResult{}, fault.New(fault.NotFound, "no file that omx has stored has that text; it must match exactly, letter case included")
 		case in.DryRun:
 			return purgeResult{true, files, "nothing was changed"}, nil
 		}
-		return purgeResult{true, files, "copies in git commits or in Codex's transcripts remain, so change the secret too"}, nil
+		return purgeResult{true, files, "copies in git commits, in Codex's transcripts and in reports made from those remain, so change the secret too"}, nil
 	})
 }

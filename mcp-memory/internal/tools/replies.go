@@ -1,7 +1,7 @@
 package tools
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,7 +33,7 @@ func undoCommand(event int64) string {
 	if event == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s project-memory restore %d", proc.Invocation(), event)
+	return proc.Invocation("project-memory", "restore", strconv.FormatInt(event, 10))
 }
 
 // listed is an entry in a reply.

@@ -31,6 +31,7 @@ type searchResult struct {
 	Hits        []listed `json:"hits"`
 	Total       int      `json:"total"`
 	NotSearched string   `json:"not_searched,omitempty"`
+	Conflict    string   `json:"conflict,omitempty"`
 }
 
 // Print implements mcpserver.Printer.
@@ -42,6 +43,9 @@ func (r searchResult) Print(w io.Writer) error {
 	fmt.Fprintf(&text, "%d of %d matches\n", len(r.Hits), r.Total)
 	if r.NotSearched != "" {
 		fmt.Fprintln(&text, "Not searched:", r.NotSearched)
+	}
+	if r.Conflict != "" {
+		fmt.Fprintln(&text, r.Conflict)
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
@@ -63,7 +67,7 @@ func searchTool(cache *store.Cache) mcpserver.Tool {
 		if problem != nil && total == 0 {
 			return searchResult{}, problem // "no match" would claim too much
 		}
-		result := searchResult{Total: total}
+		result := searchResult{Total: total, Conflict: r.conflictNotice()}
 		for _, hit := range hits {
 			item := listedOf(entries[hit.Index], hit.Excerpt)
 			item.Archived = hit.Index >= current

@@ -3,22 +3,47 @@ package tools
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"omx/mcp-memory/internal/store"
 	"omx/shared/mcpserver"
-	"omx/shared/project"
 )
 
-// Server returns the memory server.
-func Server() *mcpserver.Server {
+// Main runs the server, or with arguments one command. It returns the exit code.
+func Main(args []string) int {
+	server := newServer()
+	if len(args) > 2 && args[1] == bothGroups && (args[2] == "notepad" || args[2] == "project-memory") {
+		args = slices.Delete(args, 1, 2)
+	} else if len(args) > 1 && args[1] == bothGroups {
+		joinGroups(server.Tools)
+	}
+	return server.Main(args)
+}
+
+// bothGroups is the command that has those of project-memory and of notepad.
+const bothGroups = "memory"
+
+func joinGroups(tools []mcpserver.Tool) {
+	for i := range tools {
+		command := &tools[i].Command
+		if *command == "notepad read" {
+			*command = bothGroups + " read-notepad" // both groups have a "read"
+		} else if _, verb, isInGroup := strings.Cut(*command, " "); isInGroup {
+			*command = bothGroups + " " + verb
+		}
+	}
+}
+
+func newServer() *mcpserver.Server {
 	cache := new(store.Cache)
 	declarations := []func(*store.Cache) mcpserver.Tool{
 		memoryReadTool, memoryWriteTool, addNoteTool, addDirectiveTool,
 		notepadReadTool, writePriorityTool, writeWorkingTool, writeManualTool, pruneTool, statsTool,
 		searchTool, forgetTool, briefingTool,
-		historyTool, restoreTool, purgeTool, briefTool,
+		historyTool, restoreTool, resolveTool, purgeTool, briefTool, glanceTool,
 	}
 	server := &mcpserver.Server{
 		Name:         "omx-memory",
@@ -26,6 +51,7 @@ func Server() *mcpserver.Server {
 		Instructions: "Project memory and notepad.",
 		DisableVar:   "OMX_MEMORY_SERVER_DISABLE_AUTO_START",
 		Commands: []*cli.Command{
+			{Name: bothGroups, Usage: "The commands of project-memory and of notepad, under one name."},
 			{Name: "project-memory", Usage: "Lasting facts, notes and directives; search and history."},
 			{Name: "notepad", Usage: "The priority note, working notes and manual notes."},
 		},
@@ -47,11 +73,14 @@ func storeTool[In, Out any](
 	cache *store.Cache, spec mcpserver.Spec, handle func(context.Context, request, In) (Out, error),
 ) mcpserver.Tool {
 	return mcpserver.NewTool(spec, func(ctx context.Context, call *mcpserver.Call, in In) (any, error) {
-		home, err := homeOf(call)
+		if _, err := call.Project(); err != nil { // it refuses a project that the caller may not use
+			return nil, err
+		}
+		dir, err := call.Dir()
 		if err != nil {
 			return nil, err
 		}
-		opened, err := store.Open(home, cache)
+		opened, err := store.Open(dir, cache)
 		if err != nil {
 			return nil, err
 		}
@@ -60,19 +89,14 @@ func storeTool[In, Out any](
 	})
 }
 
-// homeOf returns the project that keeps the call's memory: the caller's own, once
-// the caller may use that, or its twin in the main checkout.
-func homeOf(call *mcpserver.Call) (project.Project, error) {
-	if _, err := call.Project(); err != nil {
-		return project.Project{}, err
+// conflictNotice says that what has been read holds both sides of a merge, or is empty.
+func (r request) conflictNotice() string {
+	var notices []string
+	for _, conflict := range r.Conflicts() {
+		notices = append(notices, conflict.Error())
 	}
-	dir, err := call.Dir()
-	if err != nil {
-		return project.Project{}, err
+	if len(notices) == 0 {
+		return ""
 	}
-	home, err := project.FindShared(dir)
-	if err != nil {
-		return project.Project{}, err
-	}
-	return home, project.Confine(home.Root)
+	return "Both sides are shown: " + strings.Join(notices, "; ")
 }

@@ -103,13 +103,13 @@ func given(patches []*jsondoc.Object, key string) (value jsontext.Value) {
 }
 
 // update runs work under the one lock that guards all state files and their history.
-func (s *Store) update(ctx context.Context, work func(*eventlog.Tx) error) (err error) {
-	if s.data == nil {
-		s.data, err = s.project.Create()
-		if err != nil {
-			return err
-		}
+func (s *Store) update(ctx context.Context, work func(*eventlog.Tx) error) error {
+	data, err := s.project.Create() // also where .omx exists: it may lack the rules for git
+	if err != nil {
+		return err
 	}
+	s.Close()
+	s.data = data
 	if err := s.data.MkdirPrivate(path.Dir(historyFile)); err != nil {
 		return err
 	}

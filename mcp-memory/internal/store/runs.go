@@ -1,0 +1,76 @@
+package store
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"omx/mcp-memory/internal/entry"
+)
+
+// Git merges two additions to a list cleanly only if they are at different places. So in
+// a tracked project-memory.json, each branch of each clone keeps a run of its own entries,
+// and adds to the end of that. One person on one branch has one run: the whole list.
+
+// mostRuns is how many runs the index remembers. A branch whose run is forgotten starts another.
+const mostRuns = 100
+
+// run is the stretch of a list that one branch has added.
+type run struct {
+	Branch string     `json:"branch"`
+	Kind   entry.Kind `json:"kind"`
+	After  *string    `json:"after,omitzero"` // if it chose a place: the id of the entry before, or "" at the top
+	Last   string     `json:"last"`           // the id of its last entry
+}
+
+// place returns the index at which a new entry goes into its list in a document.
+func (x *index) place(d document, list []*entry.Entry, e *entry.Entry) int {
+	branch := cmp.Or(d.checkout().Mark().Branch, d.project.Root)
+	at, own := -1, run{Branch: branch, Kind: e.Kind}
+	if i := slices.IndexFunc(x.Runs, func(r run) bool { return r.Branch == branch && r.Kind == e.Kind }); i >= 0 {
+		at, own = placeAfter(list, x.Runs[i].Last), x.Runs[i]
+		x.Runs = slices.Delete(x.Runs, i, i+1)
+	}
+	if at < 0 {
+		at, own.After = len(list), nil
+		if at > 0 && d.isTracked() {
+			at = x.freePlace(list, e.Kind)
+			own.After = new(idBefore(list, at))
+		}
+	}
+	own.Last = e.ID()
+	x.Runs = append(x.Runs[max(len(x.Runs)-mostRuns+1, 0):], own)
+	return at
+}
+
+// freePlace picks a place where no other branch of this clone adds. It avoids the end,
+// where the last entry's author does, unless there is no other.
+func (x *index) freePlace(list []*entry.Entry, kind entry.Kind) int {
+	start := rand.IntN(len(list))
+	for step := range list {
+		at := (start + step) % len(list)
+		id := idBefore(list, at)
+		addsHere := func(r run) bool { return r.Kind == kind && (r.Last == id || (r.After != nil && *r.After == id)) }
+		if !slices.ContainsFunc(x.Runs, addsHere) {
+			return at
+		}
+	}
+	return len(list)
+}
+
+// placeAfter returns the index after the entry with an id, or -1 if there is none.
+func placeAfter(list []*entry.Entry, id string) int {
+	for i, e := range slices.Backward(list) {
+		if e.HasID(id) {
+			return i + 1
+		}
+	}
+	return -1
+}
+
+func idBefore(list []*entry.Entry, at int) string {
+	if at == 0 {
+		return ""
+	}
+	return list[at-1].ID()
+}
