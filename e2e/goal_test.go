@@ -23,7 +23,7 @@ func TestGoalsInCodexsSandbox(t *testing.T) {
 	)
 	env := installed(t, model)
 	env.Write(filepath.Join(env.CodexHome, "rules", "user.rules"), `prefix_rule(pattern=["touch", "shipped"], decision="forbidden")`+"\n")
-	env.Write("check.sh", `seq 300; grep -qs 42 total.txt || { echo "cart.go:12: error: got 41 cents, want 42"; seq 300; exit 1; }`)
+	env.Write("check.sh", `seq 900; grep -qs 42 total.txt || { echo "cart.go:12: error: got 41 cents, want 42"; seq 900; exit 1; }`)
 	codextest.Run(t, env, mode)
 
 	outputs := model.Outputs()
@@ -66,6 +66,20 @@ func TestGoalsWhenCodexStartsInASubfolder(t *testing.T) {
 
 	codextest.Run(t, env, mode, "-C", env.Path("services/api"), "--add-dir", env.Path(".omx"))
 	testenv.Want(t, model.Outputs()[1], "exited with code 0", "[complete, holds]")
+}
+
+func TestAToolchainHasACacheInTheSandbox(t *testing.T) {
+	t.Parallel()
+	mode := codextest.Direct
+	model := codextest.NewModel(t, mode.Shell("go build ./...; omx goal complete 1; omx goal complete 2"))
+	env := installed(t, model, "--only", "runtime")
+	env.Link("go")
+	env.Write("go.mod", "module shop\n")
+	env.Write("cart.go", "package shop\n")
+	env.Run("omx", "goal", "add", "--title", "Build", "--check", "go build -buildvcs=false ./...")
+	env.Run("omx", "goal", "add", "--title", "Install", "--check", "mkdir ~/installed")
+	codextest.Run(t, env, mode)
+	testenv.Want(t, model.Outputs()[0], "failed to initialize build cache", "G001-build [complete, holds]", "sandbox denied this", "--add-dir")
 }
 
 func TestRuntimeThroughOmx(t *testing.T) {

@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -281,4 +283,51 @@ func TestAnUnattendedRunSaysHowItEnded(t *testing.T) {
 	run(6, "--max-tokens", "100")
 	s.steps.Store(&[]codextest.Step{codextest.Hang()})
 	run(5, "--max-time", "1s")
+}
+
+func TestTheStopHookNeverTraps(t *testing.T) {
+	t.Parallel()
+	env := testenv.New(t, binDir)
+	stop := func(fields string) string {
+		env.Write(filepath.Join(env.Home, "event"), fmt.Sprintf(`{"session_id":"s1","cwd":%q,%s}`, env.Project, fields))
+		return env.Run("sh", "-c", "omx hook stop < ~/event")
+	}
+	if said := stop(`"turn_id":"a"`); said != "" || strings.Contains(env.Run("find", env.Home), "omx") {
+		t.Errorf("with no goal the hook said %q, or made a file", said)
+	}
+	env.Run("env", "CODEX_SESSION_ID=s1", "sh", "-c", "omx goal add --title Add --check false && omx goal start")
+
+	rollout := filepath.Join(env.Home, "rollout.jsonl")
+	env.Write(rollout, `{"timestamp":"2027-01-02T16:43:54.864Z","type":"turn_context","payload":{"cwd":"/","collaboration_mode":{"mode":"plan"}}}`+"\n")
+	if said := stop(fmt.Sprintf(`"turn_id":"b","transcript_path":%q`, rollout)); said != "" {
+		t.Errorf("in plan mode the hook said %s", said)
+	}
+	for i := range 20 {
+		env.Write("progress.txt", fmt.Sprint(i))
+		testenv.Want(t, stop(`"turn_id":"c"`), `"decision":"block"`)
+	}
+	env.Write("progress.txt", "more")
+	testenv.Want(t, stop(`"turn_id":"c"`), "!decision", "G001-add (Add) is not met", "sent back 20 times")
+
+	// Without a place to count in, there would be no limit.
+	env.Write("progress.txt", "again")
+	env.Vars = append(env.Vars, "XDG_CACHE_HOME="+rollout)
+	if runtime.GOOS == "linux" {
+		testenv.Want(t, stop(`"turn_id":"d"`), "!decision", "is not met", "could not count")
+	}
+}
+
+func TestAModeThatIsOverOrAnothersHoldsNoTurn(t *testing.T) {
+	t.Parallel()
+	for state, want := range map[string]string{
+		"\ufeff{\"active\": true,\r\n\"iteration\": 1}":   `"decision":"block"`,
+		`{"active":true,"current_phase":" Complete"}`:     "!{",
+		`{"active":true,"run_outcome":"blocked_on_user"}`: "!{",
+		`{"active":true,"owner_omx_session_id":"other"}`:  "!{",
+		`{"active":false}`: "!{",
+	} {
+		env := testenv.New(t, binDir)
+		env.Write(".omx/state/autopilot-state.json", state)
+		testenv.Want(t, env.Run("sh", "-c", `printf '{"session_id":"s1","cwd":"%s"}' "$PWD" | omx hook stop`), want)
+	}
 }

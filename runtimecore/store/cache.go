@@ -66,7 +66,8 @@ func (s *Store[S]) openCache() *cache {
 		if err != nil {
 			return err
 		}
-		if c.tx, err = c.db.Begin(false); err != nil {
+		c.tx, err = c.db.Begin(false)
+		if err != nil {
 			return err
 		}
 		meta := c.tx.Bucket([]byte(metaBucket))

@@ -119,7 +119,8 @@ func (tx *Tx[S]) EmitAt(at time.Time, events ...Event) error {
 			return fmt.Errorf("encoding a %T event: %w", event, err)
 		}
 		// What is applied is what a replay will read, so the two cannot differ.
-		if event, err = tx.types.decode(name, data); err != nil {
+		event, err = tx.types.decode(name, data)
+		if err != nil {
 			return err
 		}
 		tx.machine.Apply(tx.State, event, at)
@@ -150,7 +151,8 @@ func (s *Store[S]) Update(ctx context.Context, work func(*Tx[S]) error) ([]Entry
 		if err != nil {
 			return err
 		}
-		if entries, err = s.commit(log, tx); err != nil {
+		entries, err = s.commit(log, tx)
+		if err != nil {
 			return err
 		}
 		if tx.Head.Seq-cached.Seq >= cacheEveryEvents || tx.Head.Offset-cached.Offset >= cacheEveryBytes {
@@ -172,7 +174,8 @@ func (s *Store[S]) Compact(ctx context.Context) error {
 		if tx.Loss != nil {
 			return s.lossError(*tx.Loss)
 		}
-		if tx.Head, err = log.Archive(); err != nil {
+		tx.Head, err = log.Archive()
+		if err != nil {
 			return err
 		}
 		s.saveCheckpoint(tx.Head.Seq, tx.Head)
@@ -208,7 +211,8 @@ func (s *Store[S]) withState(work func(*Tx[S]) error) (*Tx[S], eventlog.Position
 		defer cache.close()
 		var tx *Tx[S]
 		err := catchSourceError(func() (err error) {
-			if tx, err = s.replay(cache, cache.at, nil); errors.Is(err, eventlog.ErrStale) {
+			tx, err = s.replay(cache, cache.at, nil)
+			if errors.Is(err, eventlog.ErrStale) {
 				return errBadCache
 			} else if err != nil {
 				return err

@@ -58,7 +58,8 @@ func NewSet(source Source) *Set {
 // For a Set without a Source, that is the whole state.
 func (s *Set) Changes() (rows []Row, err error) {
 	for _, prefix := range slices.Sorted(maps.Keys(s.tables)) {
-		if rows, err = s.tables[prefix].appendChanges(rows); err != nil {
+		rows, err = s.tables[prefix].appendChanges(rows)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -165,7 +166,8 @@ func (m *Map[V]) appendChanges(rows []Row) ([]Row, error) {
 			for i, row := range part {
 				part[i].Key = m.prefix + row.Key
 				if value := m.changed[row.Key]; value != nil {
-					if part[i].Value, err = jsondoc.Marshal(value); err != nil {
+					part[i].Value, err = jsondoc.Marshal(value)
+					if err != nil {
 						return fmt.Errorf("encoding the row %s: %w", part[i].Key, err)
 					}
 				}

@@ -111,3 +111,9 @@ func TestOnlyCachesThatCannotBeWrittenMove(t *testing.T) {
 		t.Errorf("a writable cache moved: %q", vars)
 	}
 }
+
+func TestAGistStartsAtTheFailure(t *testing.T) {
+	noise := strings.Repeat("ok\n", 100)
+	testenv.Want(t, Gist(noise+"want 2\n--- FAIL: TestA\n"+noise, 40), "want 2\n--- FAIL: TestA")
+	testenv.Want(t, Gist(noise+"last", 40), "last")
+}

@@ -78,6 +78,19 @@ func excerpt(output string) string {
 	return strings.Join(parts, "\n")
 }
 
+// Gist returns about limit bytes of a digest: from just before its first failure, or
+// else its end.
+func Gist(digest string, limit int) string {
+	if len(digest) <= limit {
+		return digest
+	}
+	lines := strings.SplitAfter(digest, "\n")
+	if first := slices.IndexFunc(lines, namesFailure); first >= 0 {
+		return page.Clip(strings.Join(lines[max(0, first-excerptContext):], ""), limit) + "…"
+	}
+	return "…" + strings.ToValidUTF8(digest[len(digest)-limit:], "")
+}
+
 var failureMarks = []string{"FAIL", "ERROR", "Error:", "error:", "error[", "panic:", "panicked at", "not ok ", "Traceback", "✕", "✖"}
 
 func namesFailure(line string) bool { return containsAny(line, failureMarks) }

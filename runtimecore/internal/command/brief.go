@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"omx/runtimecore/internal/goal"
+	"omx/shared/check"
 	"omx/shared/page"
 	"omx/shared/project"
 )
@@ -90,10 +91,8 @@ func printBrief(*cli.Context) error {
 	if first.FailedLastRun() {
 		fmt.Println("Its last run failed", page.Line(first.LastRun.Why(), 160))
 	}
-	if digest := ledger.LastFailure(first); len(digest) > briefDigestBytes {
-		fmt.Println(goal.Indent(page.Clip(digest, briefDigestBytes) + "…"))
-	} else if digest != "" {
-		fmt.Println(goal.Indent(digest))
+	if digest := ledger.LastFailure(first); digest != "" {
+		fmt.Println(goal.Indent(check.Gist(digest, briefDigestBytes)))
 	}
 	if first.Status == goal.Pending || first.Status == goal.InProgress {
 		fmt.Printf("It is done only when `%s` passes.\n", goal.Suggest("complete "+page.Line(first.ID, 60)))

@@ -117,7 +117,8 @@ func initStateDir(c *cli.Context) error {
 func execCommand(c *cli.Context, dir statedir.Dir) (err error) {
 	text := []byte(c.Args().First())
 	if string(text) == "-" {
-		if text, err = io.ReadAll(io.LimitReader(os.Stdin, wire.MaxCommand+1)); err != nil {
+		text, err = io.ReadAll(io.LimitReader(os.Stdin, wire.MaxCommand+1))
+		if err != nil {
 			return err
 		}
 	}
@@ -147,7 +148,8 @@ func execCommand(c *cli.Context, dir statedir.Dir) (err error) {
 func printSnapshot(c *cli.Context, dir statedir.Dir) (err error) {
 	var now time.Time
 	if c.IsSet("now") {
-		if now, err = time.Parse(time.RFC3339, c.String("now")); err != nil {
+		now, err = time.Parse(time.RFC3339, c.String("now"))
+		if err != nil {
 			return cliapp.Usagef("--now must be a time such as %s", eventlog.FormatTime(time.Now()))
 		}
 	}

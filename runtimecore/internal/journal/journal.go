@@ -150,7 +150,8 @@ func (j Journal[S]) Entries(seq int64, visit func(store.Entry)) error {
 // Verify is store.Store.Verify. The state is nil only if Base cannot be opened.
 func (j Journal[S]) Verify() (tx *store.Tx[S], report store.Report, err error) {
 	err = j.read(func(base *safefile.Dir, s *store.Store[S]) (err error) {
-		if tx, report, err = s.Verify(); err != nil {
+		tx, report, err = s.Verify()
+		if err != nil {
 			return err
 		}
 		return j.afterImport(base, func(*store.Tx[S]) error { return nil })(tx)

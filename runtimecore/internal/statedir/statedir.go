@@ -39,7 +39,8 @@ func (d Dir) Init(ctx context.Context) error {
 func (d Dir) Exec(ctx context.Context, command engine.Command) (events []store.Event, loss *store.Loss, err error) {
 	err = d.Update(ctx, func(tx *transaction) (err error) {
 		loss = tx.Loss
-		if events, err = engine.Decide(tx.State, command, tx.Now); err != nil {
+		events, err = engine.Decide(tx.State, command, tx.Now)
+		if err != nil {
 			return err
 		}
 		return tx.Emit(events...)

@@ -149,7 +149,8 @@ func (r Run) examine(ctx context.Context, id string) (goal.Goal, goal.Claim, err
 		if _, err := r.Ledger.Rerun(ctx, []goal.Goal{g}, r.Checks); err != nil {
 			return g, goal.Claim{}, err
 		}
-		if g, err = r.Ledger.Find(id); err != nil {
+		g, err = r.Ledger.Find(id)
+		if err != nil {
 			return g, goal.Claim{}, err
 		}
 	}
