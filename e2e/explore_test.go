@@ -45,8 +45,8 @@ func TestCodexExploresFromAReadOnlySandbox(t *testing.T) {
 		}
 		testenv.Want(t, outputs[0], "## Files", "auth.go:3-4", "This is a ranking")
 		testenv.Want(t, outputs[1], "exited with code 0")
-		testenv.Want(t, outputs[2], "auth.go | 4", `"backend":"sparkshell"`)
-		testenv.Want(t, outputs[3], "I read it", `"backend":"codex"`)
+		testenv.Want(t, outputs[2], "auth.go | 4", "[exit code 0]")
+		testenv.Want(t, outputs[3], "- `auth.go:4` - I read it")
 	})
 }
 

@@ -27,7 +27,8 @@ func (l *lister) askGit(ctx context.Context, top, prefix string) int {
 		return 0
 	}
 	below = filepath.ToSlash(below)
-	call := git.Call{Dir: top, GitDir: filepath.Join(top, ".git"), Env: []string{"GIT_LITERAL_PATHSPECS=1"}}
+	var warnings strings.Builder
+	call := git.Call{Dir: top, GitDir: filepath.Join(top, ".git"), Stderr: &warnings, Env: []string{"LC_ALL=C", "GIT_LITERAL_PATHSPECS=1"}}
 	listing, err := call.Run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard",
 		"--exclude="+dataFolder, "--exclude="+packagesFolder, "--", below)
 	if err != nil {
@@ -35,6 +36,12 @@ func (l *lister) askGit(ctx context.Context, top, prefix string) int {
 		return 0
 	}
 	fromRoot := func(name string) string { return prefix + strings.TrimPrefix(path.Clean(name), below+"/") }
+	for line := range strings.Lines(warnings.String()) {
+		if rest, found := strings.CutPrefix(line, "warning: could not open directory '"); found {
+			name, _, _ := strings.Cut(rest, "': ")
+			l.addUnreadable(fromRoot(name))
+		}
+	}
 	names := git.SplitNul(listing)
 	names = slices.DeleteFunc(names, func(name string) bool {
 		return path.Clean(name) == below // a submodule that is not checked out

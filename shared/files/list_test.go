@@ -172,7 +172,7 @@ func TestUnreadableFoldersAreNamed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect(t, tree.Unreadable, "tracked")
+	expect(t, tree.Unreadable, "tracked", "untracked")
 }
 
 func TestReadNamesWhatItLeftOut(t *testing.T) {

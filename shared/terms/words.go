@@ -28,23 +28,55 @@ const (
 func Words(text []byte) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		for at := 0; at < len(text); {
-			kind, size := classAt(text, at)
-			if kind == separator {
-				at += size
+			if isASCIISeparator[text[at]] {
+				at++
 				continue
 			}
-			end, next := at+size, 0
-			if kind == unspaced {
-				end, next = pairEnd(text, end)
-			} else {
-				end = wordEnd(text, end, kind)
-				next = end
+			end := plainWordEnd(text, at)
+			next := end
+			if end == at {
+				end, next = anyWordEnd(text, at)
 			}
-			if !yield(at, end) {
+			if end > at && !yield(at, end) {
 				return
 			}
 			at = next
 		}
+	}
+}
+
+// isASCIISeparator is a table because Words asks it of nearly every byte. It is never changed.
+var isASCIISeparator = func() (table [256]bool) {
+	for c := range byte(utf8.RuneSelf) {
+		kind, _ := classAt([]byte{c}, 0)
+		table[c] = kind == separator
+	}
+	return table
+}()
+
+// plainWordEnd is the quick way through the usual word: ASCII, and in lower case after
+// its first letter. For any other it returns start.
+func plainWordEnd(text []byte, start int) int {
+	end := start + 1
+	for end < len(text) && text[end]-'a' < 26 {
+		end++
+	}
+	if text[start] < utf8.RuneSelf && end < len(text) && isASCIISeparator[text[end]] {
+		return end
+	}
+	return start
+}
+
+// anyWordEnd returns the end of the word at start, which is start if there is none, and where to go on.
+func anyWordEnd(text []byte, start int) (end, next int) {
+	switch kind, size := classAt(text, start); kind {
+	case separator:
+		return start, start + size
+	case unspaced:
+		return pairEnd(text, start+size)
+	default:
+		end = wordEnd(text, start+size, kind)
+		return end, end
 	}
 }
 
@@ -53,7 +85,7 @@ func Words(text []byte) iter.Seq2[int, int] {
 func wordEnd(text []byte, at int, first class) int {
 	capitalsOnly, lastStart := first == upper, 0
 	for at < len(text) {
-		if c := text[at]; !capitalsOnly && 'a' <= c && c <= 'z' {
+		if c := text[at]; !capitalsOnly && (c-'a' < 26 || c-'0' < 10) {
 			at++
 			continue
 		}

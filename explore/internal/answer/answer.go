@@ -4,6 +4,7 @@ package answer
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"omx/shared/page"
@@ -61,6 +62,16 @@ func (a Answer) Markdown() string {
 	return fmt.Sprintf("## %s\n%s\n## %s\n%s\n## %s\n%s\n\n## %s\n%s",
 		filesHeading, bullets(files), relationshipsHeading, bullets(a.Relationships),
 		answerHeading, text, nextStepsHeading, bullets(a.NextSteps))
+}
+
+// Print writes the answer as Markdown, or a command's output with its exit code.
+func (a Answer) Print(w io.Writer) (err error) {
+	if a.ExitCode == nil {
+		_, err = io.WriteString(w, a.Markdown())
+	} else {
+		_, err = fmt.Fprintf(w, "%s[exit code %d]\n", a.Answer, *a.ExitCode)
+	}
+	return err
 }
 
 func bullets(items []string) string {

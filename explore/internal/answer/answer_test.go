@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"omx/explore/internal/guard"
+	"omx/explore/internal/relation"
 	"omx/explore/internal/search"
 	"omx/shared/jsondoc"
 )
@@ -96,15 +97,34 @@ func TestARankingFitsTheBudget(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		long := text.Draw(t, "text")
-		hit := search.Hit{Path: text.Draw(t, "path"), Start: 1, End: 2, Definition: long, Excerpt: slices.Repeat([]search.Line{{Number: 1, Text: long}}, 6)}
+		hit := search.Hit{Path: text.Draw(t, "path"), Start: 1, End: 60, Focus: 9, Kind: "function", Name: long, Excerpt: slices.Repeat([]string{long}, 60)}
 		result := search.Result{
 			Hits: slices.Repeat([]search.Hit{hit}, 10), Links: []search.Link{{From: hit.Path, To: hit.Path}},
 			Unmatched: []string{long}, Skipped: []string{long},
 		}
-		a := FromRanking(result, long)
-		encoded, err := jsondoc.Marshal(a)
-		if err != nil || len(encoded) >= Budget || len(a.Markdown()) > Budget || !hasTheFourHeadings(a.Markdown()) {
-			t.Fatalf("%v, %d bytes of JSON, and:\n%s", err, len(encoded), a.Markdown())
+		result.Calls = []search.Call{{From: hit, To: hit}}
+		related := relation.Result{
+			Question: relation.Question{Kind: relation.Kind(rapid.IntRange(1, 3).Draw(t, "kind")), Symbol: long},
+			Ranking:  result, Definitions: result.Hits, Uses: result.Hits, Total: 99, Commands: []string{long},
+		}
+		for _, a := range []Answer{FromRanking(result, true, long), FromRelation(related, long)} {
+			encoded, err := jsondoc.Marshal(a)
+			if err != nil || len(encoded) >= Budget || len(a.Markdown()) > Budget || !hasTheFourHeadings(a.Markdown()) {
+				t.Fatalf("%v, %d bytes of JSON, and:\n%s", err, len(encoded), a.Markdown())
+			}
 		}
 	})
+}
+
+func TestTheBestHitIsWholeOrSaysThatItIsNot(t *testing.T) {
+	for lines, isWhole := range map[int]bool{60: true, 120: false} {
+		hit := search.Hit{Path: "a.py", Start: 1, End: lines, Focus: 50, Excerpt: slices.Repeat([]string{"    total += price(item)  # in cents"}, lines)}
+		a := FromRanking(search.Result{Hits: []search.Hit{hit}}, false, "")
+		if !strings.Contains(a.Answer, "\n50:     total += price(item)  # in cents\n") {
+			t.Errorf("the focus is missing, or has lost its indentation:\n%s", a.Answer)
+		}
+		if (strings.Count(a.Answer, "total") == lines) != isWhole || (a.NextSteps == nil) != isWhole {
+			t.Errorf("%d lines gave:\n%s", lines, a.Markdown())
+		}
+	}
 }

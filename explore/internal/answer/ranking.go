@@ -2,6 +2,7 @@ package answer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"omx/explore/internal/search"
@@ -15,57 +16,90 @@ const Budget = 4000
 // Local is the backend of an answer that no model had a part in.
 const Local = "local"
 
-// FromRanking presents a search. notice may be empty.
-func FromRanking(result search.Result, notice string) Answer {
-	const longestNotice = 900
-	notice = page.Line(notice, longestNotice)
-	quoted := len(result.Hits)
-	for {
-		a := present(result, quoted)
-		a.Notice = notice
-		encoded, _ := jsondoc.Marshal(a) // strings and numbers always encode
-		switch {
-		case max(len(encoded), len(a.Markdown())) < Budget:
-			return a
-		case quoted > 1:
-			quoted--
-		case len(result.Links) > 0:
-			result.Links = result.Links[:len(result.Links)-1]
-		case len(result.Hits) > 0:
-			result.Hits = result.Hits[:len(result.Hits)-1]
-		default:
-			return a
-		}
-	}
-}
+const (
+	longestNotice = 900
+	longestName   = 100
+)
 
-// present shows the excerpts of the first quoted hits.
-func present(result search.Result, quoted int) Answer {
-	a := Answer{Backend: Local, Answer: verdict(result)}
-	for i, hit := range result.Hits {
-		file := File{Path: hit.Path, StartLine: hit.Start, EndLine: hit.End, Reason: reason(hit)}
-		a.Files = append(a.Files, file)
-		if i < quoted && len(hit.Excerpt) > 0 {
-			a.Answer += "\n\n" + snippet(file, hit.Excerpt)
-		}
-	}
-	for _, link := range result.Links {
-		text := fmt.Sprintf("`%s` uses %s from `%s`", link.From, strings.Join(link.Names, ", "), link.To)
-		a.Relationships = append(a.Relationships, page.Line(text, Budget))
-	}
-	if len(a.Files) == 0 {
+// FromRanking presents a search, with the best hit whole if that fits. With withCalls,
+// what that hit calls is listed too. notice may be empty.
+func FromRanking(result search.Result, withCalls bool, notice string) Answer {
+	a := Answer{Backend: Local, Answer: verdict(result), Notice: page.Line(notice, longestNotice)}
+	a.addFiles(result.Hits)
+	if len(result.Hits) == 0 {
 		a.NextSteps = []string{"Ask again with words that the code would use, or with the name of a symbol."}
-	} else {
-		a.NextSteps = []string{fmt.Sprintf("Read `%s` to confirm.", a.Files[0].place())}
+		return a
+	}
+	if withCalls {
+		a.addRelationships(callLines(result.Calls))
+	}
+	// The best hit comes before the links, and those come before the other hits.
+	a.addBest(result.Hits[0])
+	a.addRelationships(linkLines(result.Links))
+	for _, hit := range result.Hits[1:] {
+		a.addWhole(hit)
 	}
 	return a
 }
 
-func verdict(result search.Result) string {
-	searched := fmt.Sprintf("%d files", result.Searched)
-	if result.Searched == 1 {
-		searched = "1 file"
+func (a *Answer) fits() bool {
+	encoded, _ := jsondoc.Marshal(a) // strings and numbers always encode
+	return max(len(encoded), len(a.Markdown())) < Budget
+}
+
+// try makes a change that only adds to the answer, and takes it back if the answer no longer fits.
+func (a *Answer) try(change func()) bool {
+	before := *a
+	change()
+	if a.fits() {
+		return true
 	}
+	*a = before
+	return false
+}
+
+func fileOf(hit search.Hit) File {
+	return File{Path: hit.Path, StartLine: hit.Start, EndLine: hit.End, Reason: reason(hit)}
+}
+
+func (a *Answer) addFiles(hits []search.Hit) {
+	for _, hit := range hits {
+		if !a.try(func() { a.appendFile(hit) }) {
+			return
+		}
+	}
+}
+
+func (a *Answer) appendFile(hit search.Hit) {
+	if file := fileOf(hit); !slices.Contains(a.Files, file) {
+		a.Files = append(a.Files, file)
+	}
+}
+
+func (a *Answer) addRelationships(lines []string) {
+	for _, line := range lines {
+		if !a.try(func() { a.Relationships = append(a.Relationships, page.Line(line, Budget)) }) {
+			return
+		}
+	}
+}
+
+func linkLines(links []search.Link) (lines []string) {
+	for _, link := range links {
+		lines = append(lines, fmt.Sprintf("`%s` uses %s from `%s`", link.From, strings.Join(link.Names, ", "), link.To))
+	}
+	return lines
+}
+
+func callLines(calls []search.Call) (lines []string) {
+	for _, call := range calls {
+		lines = append(lines, fmt.Sprintf("%s calls %s (`%s`)", call.From.Name, call.To.Name, fileOf(call.To).place()))
+	}
+	return lines
+}
+
+func verdict(result search.Result) string {
+	searched := page.Count(result.Searched, "file")
 	text := "Nothing matches: a ranking by keywords found none of the question's words in " + searched + "."
 	if len(result.Hits) > 0 {
 		text = "This is a ranking of " + searched + " by keywords, not an explanation."
@@ -73,32 +107,27 @@ func verdict(result search.Result) string {
 			text += " No file has: " + someOf(result.Unmatched) + "."
 		}
 	}
-	if len(result.Skipped) > 0 {
-		text += fmt.Sprintf(" Not searched (over %d MiB, or unreadable): %s.", search.MaxFileSize>>20, someOf(result.Skipped))
+	return text + notSearched(result)
+}
+
+func notSearched(result search.Result) string {
+	if len(result.Skipped) == 0 {
+		return ""
 	}
-	return text
+	return fmt.Sprintf(" Not searched (over %d MiB, or unreadable): %s.", search.MaxFileSize>>20, someOf(result.Skipped))
 }
 
 func reason(hit search.Hit) string {
-	const longestName = 100
 	switch {
-	case hit.Definition != "":
-		return page.Line(hit.Definition, longestName)
+	case hit.Kind != "":
+		return page.Line(string(hit.Kind)+" "+hit.Name, longestName)
 	case len(hit.Words) > 0:
 		return "mentions " + someOf(hit.Words)
+	case hit.IsUse:
+		return "outside any definition"
 	default:
 		return "its name matches"
 	}
-}
-
-func snippet(file File, lines []search.Line) string {
-	const longestLine = 120
-	var text strings.Builder
-	fmt.Fprintf(&text, "`%s`\n```\n", file.place())
-	for _, line := range lines {
-		fmt.Fprintf(&text, "%d: %s\n", line.Number, page.Line(line.Text, longestLine))
-	}
-	return text.String() + "```"
 }
 
 func someOf(items []string) string {

@@ -13,6 +13,7 @@ import (
 	"omx/explore/internal/agent"
 	"omx/explore/internal/answer"
 	"omx/explore/internal/guard"
+	"omx/explore/internal/relation"
 	"omx/explore/internal/route"
 	"omx/explore/internal/search"
 	"omx/shared/codex"
@@ -75,11 +76,11 @@ func (r Request) explore(ctx context.Context, notice string) (answer.Answer, err
 	if err != nil {
 		return answer.Answer{}, err
 	}
-	ranking, err := search.Run(ctx, tree, r.Question)
+	present, err := r.search(ctx, tree)
 	if err != nil {
 		return answer.Answer{}, err
 	}
-	offline := answer.FromRanking(ranking, notice)
+	offline := present(notice)
 	if r.Backend == answer.Local {
 		return offline, nil
 	}
@@ -93,10 +94,28 @@ func (r Request) explore(ctx context.Context, notice string) (answer.Answer, err
 	case r.Backend == Auto && errors.Is(err, model.ErrUnreachable):
 		return offline, nil
 	}
-	return answer.FromRanking(ranking, fmt.Sprintf("%s No model answered (%v).", notice, err)), nil
+	return present(fmt.Sprintf("%s No model answered (%v).", notice, err)), nil
 }
 
-func (r Request) askModel(ctx context.Context, offline answer.Answer, files []string) (answer.Answer, error) {
+// search does the offline work. The result fits its findings into an answer, beside a notice.
+func (r Request) search(ctx context.Context, tree files.Tree) (present func(notice string) answer.Answer, err error) {
+	question, isRelation := relation.Parse(r.Question)
+	if isRelation && question.Symbol != "" {
+		var codeIntel string
+		if r.Sandbox.CanReadAll(tree.Root) {
+			codeIntel = r.Guard.Sibling("omx-mcp-codeintel")
+		}
+		result, found, err := relation.Find(ctx, tree, question, codeIntel)
+		if found || err != nil {
+			return func(notice string) answer.Answer { return answer.FromRelation(result, notice) }, err
+		}
+	}
+	ranking, err := search.Run(ctx, tree, r.Question)
+	withCalls := isRelation && question.Kind == relation.Flow
+	return func(notice string) answer.Answer { return answer.FromRanking(ranking, withCalls, notice) }, err
+}
+
+func (r Request) askModel(ctx context.Context, offline answer.Answer, paths []string) (answer.Answer, error) {
 	backend := model.Backend(r.Backend)
 	if r.Backend == Auto {
 		backend = model.Auto
@@ -117,7 +136,7 @@ func (r Request) askModel(ctx context.Context, offline answer.Answer, files []st
 	if err != nil {
 		return answer.Answer{}, err
 	}
-	a := answer.FromModel(reply.Text, answer.NewRepository(r.Guard, files))
+	a := answer.FromModel(reply.Text, answer.NewRepository(r.Guard, paths))
 	a.Backend, a.Model = string(chosen.Backend), reply.Model
 	return a, nil
 }

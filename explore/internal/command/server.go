@@ -19,10 +19,11 @@ type exploreInput struct {
 // server offers the explore tool. defaults has the backend and the models.
 func server(defaults ask.Request) *mcpserver.Server {
 	spec := mcpserver.Spec{
-		Name:        "explore",
-		Description: "Find where something is in the repository, or how it works. Returns files with line ranges, and a short answer.",
-		Effect:      mcpserver.Reads,
-		Unordered:   true,
+		Name:          "explore",
+		Description:   "Find where something is in the repository, or how it works. Returns files with line ranges, and a short answer.",
+		Effect:        mcpserver.Reads,
+		Unordered:     true,
+		PlainForCodex: true,
 	}
 	handle := func(ctx context.Context, call *mcpserver.Call, input exploreInput) (answer.Answer, error) {
 		request := defaults

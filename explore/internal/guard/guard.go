@@ -112,6 +112,14 @@ func (g *Guard) Locate(name string) string {
 	return ""
 }
 
+// Sibling returns the path of another of our programs, or "" if it is not installed.
+func (g *Guard) Sibling(name string) string {
+	if path, err := proc.Beside(name); err == nil {
+		return path
+	}
+	return g.Locate(name)
+}
+
 // SearchPath returns the folders of PATH that the repository cannot put a program in.
 func (g *Guard) SearchPath() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {

@@ -19,6 +19,7 @@ import (
 	"omx/shared/codex"
 	"omx/shared/git"
 	"omx/shared/proc"
+	"omx/shared/sparkshell"
 )
 
 // Backend is the backend of an answer that is a command's output.
@@ -53,7 +54,7 @@ func (c Command) Run(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox)
 	if err := g.CheckRules(ctx, c.Words); err != nil {
 		return Output{}, err
 	}
-	sparkshell, err := findSparkshell(g)
+	condenser, err := findSparkshell(g)
 	if err != nil {
 		return Output{}, fmt.Errorf("%w: %w", ErrCannotStart, err)
 	}
@@ -61,7 +62,7 @@ func (c Command) Run(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox)
 	if program == "" {
 		return Output{}, fmt.Errorf("%w: %s is not installed", ErrCannotStart, c.Words[0])
 	}
-	argv := append([]string{sparkshell, "--"}, checked...)
+	argv := append([]string{condenser, "--"}, checked...)
 
 	ctx, cancel := context.WithTimeoutCause(ctx, guard.Timeout, fmt.Errorf("the command was stopped after %v", guard.Timeout))
 	defer cancel()
@@ -123,17 +124,14 @@ func start(ctx context.Context, g *guard.Guard, sandbox codex.Sandbox, argv, var
 
 func findSparkshell(g *guard.Guard) (string, error) {
 	const name = "omx-sparkshell"
-	if override := os.Getenv("OMX_SPARKSHELL_BIN"); override != "" {
+	if override := os.Getenv(sparkshell.BinVar); override != "" {
 		path, err := exec.LookPath(override)
 		if err != nil {
 			return "", err
 		}
 		return filepath.Abs(path)
 	}
-	if path, err := proc.Beside(name); err == nil {
-		return path, nil
-	}
-	if path := g.Locate(name); path != "" {
+	if path := g.Sibling(name); path != "" {
 		return path, nil
 	}
 	return "", errors.New(name + " is not installed")

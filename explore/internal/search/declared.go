@@ -14,9 +14,13 @@ const reexport outline.Kind = "re-export"
 
 // beyondOutline finds where a file declares a symbol of the question in a way
 // that an outline does not list.
-func (s *searcher) beyondOutline(file string, code []byte) (found []outline.Definition) {
+func (s *searcher) beyondOutline(c *candidate, code []byte) (found []outline.Definition) {
 	const longestStatement = 400
-	for _, symbol := range s.query.symbols {
+	file := c.path
+	for i, symbol := range s.query.symbols {
+		if s.query.isReport || !c.isCode || !c.mentions.has(i) {
+			continue
+		}
 		for at := range occurrences(code, symbol.name) {
 			if kind := declaredAs(file, code[max(0, at-longestStatement):at], code[at+len(symbol.name):]); kind != "" {
 				line := 1 + bytes.Count(code[:at], []byte("\n"))
@@ -31,7 +35,7 @@ func (s *searcher) beyondOutline(file string, code []byte) (found []outline.Defi
 // declaredAs reads the code around a name. The kind is empty for a mere use.
 func declaredAs(file string, before, after []byte) outline.Kind {
 	line := string(before[bytes.LastIndexByte(before, '\n')+1:])
-	if isCode(file) {
+	if outline.Language(file) == "" {
 		return declaredByKeyword(line, after)
 	}
 	statement := before[bytes.LastIndexByte(before, ';')+1:]

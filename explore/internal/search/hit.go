@@ -1,7 +1,7 @@
 package search
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,105 +9,127 @@ import (
 	"omx/shared/redact"
 )
 
-const (
-	// excerptLines is the most lines that are quoted of one file.
-	excerptLines = 6
-	// commentLines is how far above a definition a line is taken for its comment.
-	commentLines = 4
-)
+// Hit is a part of a file: a whole definition, unless that is too long to read at once.
+type Hit struct {
+	Path       string       // relative to the searched folder, with slashes
+	Start, End int          // lines, from 1
+	Focus      int          // the line among them that matters most
+	Kind       outline.Kind // empty if the lines are no definition
+	Name       string       // of the definition, after those that it is in
+	Words      []string     // those of the question that the file has
+	IsUse      bool         // it was found as a use of a symbol, and not by ranking
+	Excerpt    []string     // the lines, with secrets masked; only for the best few
+}
 
-// hit chooses what to show of a file: the definition that the question names, or
-// else the passage where its words come together. numbers are the lines to quote.
-func (s *searcher) hit(c *candidate) (h Hit, numbers []int) {
-	const telling = 0.4 // the fit from which a name is the answer by itself
-	src := c.source
-	lines := 1 + bytes.Count(bytes.TrimSuffix(src.content, []byte("\n")), []byte("\n"))
-	h = Hit{Path: c.path, Start: 1, End: min(lines, passageLines)}
-	shown, fit := s.bestSymbol(c)
-	if fit < telling {
-		shown, fit = s.bestName(src)
+// hits returns the best block of each file, and the other blocks that come close, best first.
+func (s *searcher) hits(ranked []*candidate) []Hit {
+	const (
+		mostInFile = 5
+		// A further block comes after this many points of its file's score, for each point that it lacks.
+		stepDown = 1.0
+	)
+	type entry struct {
+		place
+		isFirst bool
+		rank    float64
 	}
-	var passage []lineHit
-	if fit < telling {
-		shown = nil
-		if passage, _ = s.bestPassage(src.hits); len(passage) > 0 {
-			h.Start, h.End = passage[0].line, passage[len(passage)-1].line
-			shown = definitionOf(src, passage)
+	var entries []entry
+	for _, c := range ranked {
+		blocks := s.sortedBlocks(c.source)
+		// A block that is only large is no answer, unless the file was found by its path alone.
+		if telling := slices.DeleteFunc(slices.Clone(blocks), func(b *block) bool { return !b.hasEvidence() }); len(telling) > 0 {
+			blocks = telling
+		} else {
+			blocks = blocks[:1]
+		}
+		for i, b := range blocks[:min(len(blocks), mostInFile)] {
+			entries = append(entries, entry{place{b, c}, i == 0, c.score - stepDown*(blocks[0].score-b.score)})
 		}
 	}
-	if shown != nil {
-		h.Definition = string(shown.Kind) + " " + outline.Qualify(shown.Container, shown.Name)
-		h.Start, h.End = shown.Line, min(shown.EndLine, lines)
-		passage = slices.DeleteFunc(slices.Clone(passage), func(hit lineHit) bool { return !shown.holds(hit.line) })
-		if len(passage) > 0 {
-			h.Start = min(h.Start, passage[0].line)
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.rank, a.rank) })
+	var hits []Hit
+	further := 0
+	for _, e := range entries {
+		h := s.hit(e.place)
+		if !e.isFirst {
+			if further == maxFurtherHits || slices.ContainsFunc(hits, h.liesIn) {
+				continue
+			}
+			further++
 		}
-		numbers = append(numbers, shown.Line)
+		if len(hits) < quotedHits {
+			h.Excerpt = e.file.source.excerpt(h.Start, h.End)
+		}
+		hits = append(hits, h)
 	}
+	return hits
+}
+
+// IsFunction reports whether the hit is a function or a method.
+func (h Hit) IsFunction() bool { return h.Kind == outline.Function || h.Kind == outline.Method }
+
+func (h Hit) liesIn(other Hit) bool {
+	return h.Path == other.Path && other.Start <= h.Start && h.End <= other.End
+}
+
+func (s *searcher) hit(p place) Hit {
+	h := p.around(s.focus(p))
 	for i, t := range s.query.terms {
-		if at(c.body.counts, i) > 0 {
+		if at(p.file.body.counts, i) > 0 {
 			h.Words = append(h.Words, t.word)
 		}
 	}
-	return h, linesToQuote(numbers, passage, h)
+	return h
 }
 
-// linesToQuote adds the lines of the passage, and then fills up from the start of the range.
-func linesToQuote(numbers []int, passage []lineHit, h Hit) []int {
-	add := func(number int) {
-		if len(numbers) < excerptLines && !slices.Contains(numbers, number) {
-			numbers = append(numbers, number)
+// focus returns the line of a block that the question points at, or where its words come together.
+func (s *searcher) focus(p place) int {
+	for _, t := range p.file.targets {
+		if p.holds(t.line) {
+			return t.line
 		}
 	}
-	for _, hit := range passage {
-		add(hit.line)
+	hits, height := p.hits, passageLines
+	if p.definition != nil {
+		if !p.isFunction() || s.query.bare {
+			return p.Line
+		}
+		hits = slices.DeleteFunc(slices.Clone(hits), func(hit lineHit) bool { return !p.file.source.isCodeAt(hit.offset) })
+		height = max(height, min(p.end-p.Line, longestHit)/2)
 	}
-	for number := h.Start; number <= min(h.End, h.Start+excerptLines); number++ {
-		add(number)
+	passage, _ := s.bestPassage(hits, height)
+	if len(passage) == 0 {
+		return p.start
 	}
-	slices.Sort(numbers)
-	return numbers
+	return (passage[0].line + passage[len(passage)-1].line) / 2
 }
 
-// excerpt masks more than the lines that it quotes, since a private key is known by its first line.
-func excerpt(content []byte, numbers []int) (quoted []Line) {
+// around returns the block whole, or as much of it around a line as is worth reading.
+func (p place) around(line int) Hit {
+	h := Hit{Path: p.file.path, Start: p.start, End: p.end, Focus: line}
+	height := passageLines + 1
+	if p.definition != nil {
+		h.Kind, h.Name, height = p.Kind, outline.Qualify(p.Container, p.Name), longestHit
+		if h.End-h.Start >= height {
+			h.Start = p.Line // the comment above it goes first
+		}
+	}
+	if h.End-h.Start >= height {
+		h.Start = min(max(h.Start, line-height/2), h.End-height+1)
+		h.End = h.Start + height - 1
+	}
+	h.Focus = max(h.Start, h.Focus)
+	return h
+}
+
+// excerpt masks more than the lines that it returns, since a private key is known by its first line.
+func (src *source) excerpt(start, end int) []string {
 	const longestKey = 100 // lines
-	if len(numbers) == 0 {
-		return nil
+	first, last := max(1, start-longestKey), min(src.lines(), end+longestKey)
+	masked, _ := redact.Text(string(src.cut(src.content, first, last)))
+	lines := strings.Split(masked, "\n")[start-first : end-first+1]
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t\r")
 	}
-	lines := strings.Split(string(content), "\n")
-	first, last := max(0, numbers[0]-longestKey), min(len(lines), numbers[len(numbers)-1]+longestKey)
-	masked, _ := redact.Text(strings.Join(lines[first:last], "\n"))
-	lines = strings.Split(masked, "\n")
-	for _, number := range numbers {
-		if text := strings.TrimSpace(lines[number-1-first]); text != "" {
-			quoted = append(quoted, Line{number, text})
-		}
-	}
-	return quoted
+	return lines
 }
-
-// definitionOf returns the innermost definition that holds most of a passage.
-// One that is too long to read at once is no help.
-func definitionOf(src *source, passage []lineHit) (best *definition) {
-	const longest = 150
-	most := (len(passage) + 2) / 3
-	for i, d := range src.definitions {
-		apart := d.EndLine < passage[0].line || d.Line-commentLines > passage[len(passage)-1].line
-		if apart || d.EndLine-d.Line >= longest || d.Kind == outline.Property {
-			continue
-		}
-		held := 0
-		for _, hit := range passage {
-			if d.holds(hit.line) {
-				held++
-			}
-		}
-		if held > most || (held == most && (best == nil || d.EndLine <= best.EndLine)) {
-			best, most = &src.definitions[i], held
-		}
-	}
-	return best
-}
-
-func (d *definition) holds(line int) bool { return d.Line-commentLines <= line && line <= d.EndLine }

@@ -85,10 +85,3 @@ func distinctNames(definitions []definition) (names []string) {
 	}
 	return names
 }
-
-func mentions(text []byte, name string) bool {
-	for range occurrences(text, name) {
-		return true
-	}
-	return false
-}

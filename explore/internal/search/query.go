@@ -1,92 +1,151 @@
 package search
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"omx/shared/terms"
 )
 
-// How many distinct terms and symbols of a question count.
-const (
-	maxTerms   = 64
-	maxSymbols = 8
-)
+// maxTerms is how many distinct terms of a question count.
+const maxTerms = 128
 
 // query is a question, taken apart.
 type query struct {
-	terms   []term
-	symbols []symbol
-	bare    bool // the question is one name and nothing else
+	isReport bool // it is a pasted issue, log or stack trace
+	bare     bool // it is one name and nothing else
+	terms    []term
+	symbols  []symbol
+	pointers []pointer
+	pairs    map[[2]int]bool // terms that follow each other, the lower index first
+	quotes   []quote
 }
 
 type term struct {
-	word   string // in lower case, as first written
-	stem   string
-	weight float64
+	word    string // in lower case, as first written
+	stem    string
+	inTitle bool
+	stress  float64 // how often and how prominently the question has it
+	vague   bool    // people use it to ask about any code at all
 }
 
-// symbol is a word of the question that looks like a name in code.
-type symbol struct {
-	name      string
-	container string // what stood before the last ".", "::" or "#"
-	certain   bool   // no English word is spelled so
+// quote is three terms in a row. In a file they show that the question copies from it.
+type quote struct {
+	terms     [3]int
+	inMessage bool
 }
+
+// stressOf is what one occurrence of a word counts in each part of a question.
+func stressOf(p part) float64 {
+	return [...]float64{title: 3, message: 0.5, prose: 1, code: 0.5}[p]
+}
+
+// prominence maps stress to the range from 0 to 1, in which a word of the title has a half.
+func prominence(stress float64) float64 { return saturate(stress / stressOf(title)) }
 
 func parseQuery(question string) query {
-	var q query
-	stems := terms.Query(question)
-	for start, end := range terms.Words([]byte(question)) {
-		word := strings.ToLower(question[start:end])
-		stem := terms.Stem(word)
-		if len(q.terms) < maxTerms && !q.has(stem) && slices.Contains(stems, stem) {
-			q.terms = append(q.terms, term{word: word, stem: stem, weight: weightOf(stem)})
+	question = strings.TrimSpace(strings.ReplaceAll(question, "\r\n", "\n"))
+	q := query{isReport: isReport(question), pointers: pointersIn(question), pairs: map[[2]int]bool{}}
+	lines := splitParts(question)
+	if q.isReport {
+		// The folders of a URL or of someone's machine say nothing about the code.
+		folders := regexp.MustCompile(`\w+://\S+|(?:[\w.~@-]*[/\\]){2,}`)
+		for i := range lines {
+			lines[i].text = folders.ReplaceAllString(lines[i].text, " ")
 		}
 	}
-	tokens := strings.FieldsFunc(question, func(r rune) bool { return !isNameRune(r) && !strings.ContainsRune(".:#`", r) })
-	telling := slices.DeleteFunc(slices.Clone(tokens), func(token string) bool {
-		token = strings.Trim(token, ".:#")
-		return len(tokens) > 1 && (terms.IsStopWord(token) || weightOf(terms.Stem(token)) < 1)
-	})
-	q.bare = len(telling) == 1
-	for _, token := range telling {
-		if s, ok := symbolIn(token, q.bare); ok && len(q.symbols) < maxSymbols && !slices.Contains(q.symbols, s) {
-			q.symbols = append(q.symbols, s)
-		}
-	}
+	words := q.wordsOf(lines)
+	q.chooseTerms(lines, words)
+	q.findPhrases(lines, words)
+	q.findSymbols(lines)
 	return q
 }
 
-func (q query) has(stems ...string) bool {
-	return slices.ContainsFunc(q.terms, func(t term) bool { return slices.Contains(stems, t.stem) })
-}
-
-func symbolIn(token string, alone bool) (symbol, bool) {
-	parts := strings.FieldsFunc(token, func(r rune) bool { return !isNameRune(r) })
-	if len(parts) == 0 {
-		return symbol{}, false
+// wordsOf returns the telling words of each line, in lower case.
+func (q *query) wordsOf(lines []questionLine) [][]string {
+	words := make([][]string, len(lines))
+	for i, line := range lines {
+		for start, end := range terms.Words([]byte(line.text)) {
+			words[i] = append(words[i], strings.ToLower(line.text[start:end]))
+		}
+		telling := slices.DeleteFunc(slices.Clone(words[i]), func(word string) bool {
+			isSampleData := len(word) == 1 || (word[0] >= '0' && word[0] <= '9')
+			return terms.IsStopWord(word) || (q.isReport && isSampleData)
+		})
+		if len(telling) > 0 || q.isReport {
+			words[i] = telling
+		}
 	}
-	s := symbol{name: parts[len(parts)-1]}
-	if len(parts) > 1 {
-		s.container = parts[len(parts)-2]
+	return words
+}
+
+// chooseTerms keeps the most stressed terms. Those of the title come first, in their order.
+func (q *query) chooseTerms(lines []questionLine, words [][]string) {
+	index := map[string]int{}
+	for i, line := range lines {
+		for _, word := range words[i] {
+			stem := terms.Stem(word)
+			if _, known := index[stem]; !known {
+				index[stem] = len(q.terms)
+				q.terms = append(q.terms, term{word: word, stem: stem, inTitle: line.part == title, vague: isVague(stem)})
+			}
+			q.terms[index[stem]].stress += stressOf(line.part)
+		}
 	}
-	capitalInside := strings.IndexFunc(s.name[1:], unicode.IsUpper) >= 0
-	acronym := capitalInside && s.name == strings.ToUpper(s.name)
-	s.certain = alone || len(parts) > 1 || token[0] == '`' || strings.Contains(s.name, "_") || (capitalInside && !acronym)
-	return s, s.certain || (!acronym && s.name != strings.ToLower(s.name))
+	if body := slices.IndexFunc(q.terms, func(t term) bool { return !t.inTitle }); body >= 0 {
+		slices.SortStableFunc(q.terms[body:], func(a, b term) int { return cmp.Compare(b.stress, a.stress) })
+	}
+	q.terms = q.terms[:min(len(q.terms), maxTerms)]
 }
 
-func isNameRune(r rune) bool {
-	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
+func (q *query) findPhrases(lines []questionLine, words [][]string) {
+	index := map[string]int{}
+	for i, t := range q.terms {
+		index[t.stem] = i
+	}
+	known := map[[3]int]int{}
+	for i, line := range lines {
+		var run []int
+		for _, word := range words[i] {
+			t, isTerm := index[terms.Stem(word)]
+			if !isTerm {
+				run = nil
+				continue
+			}
+			run = append(run, t)
+			if n := len(run); n >= 2 && run[n-2] != t {
+				q.pairs[pairOf(run[n-2], t)] = true
+			}
+			if len(run) < 3 {
+				continue
+			}
+			three := [3]int(run[len(run)-3:])
+			if _, isKnown := known[three]; !isKnown {
+				known[three] = len(q.quotes)
+				q.quotes = append(q.quotes, quote{terms: three})
+			}
+			if line.part == message {
+				q.quotes[known[three]].inMessage = true
+			}
+		}
+	}
 }
 
-// weightOf discounts the words with which people ask about any code at all.
-func weightOf(stem string) float64 {
+func pairOf(a, b int) [2]int { return [2]int{min(a, b), max(a, b)} }
+
+// asksFor reports whether a short question has one of the stems. A report that
+// speaks of a test or an example is still about the code behind it.
+func (q *query) asksFor(stems ...string) bool {
+	return !q.isReport && slices.ContainsFunc(q.terms, func(t term) bool { return slices.Contains(stems, t.stem) })
+}
+
+func isVague(stem string) bool {
 	switch stem {
-	case "code", "declar", "defin", terms.Stem("definition"), "explain", "find", "function", "happen", "implement", "live", "locat",
+	case "code", "declar", "defin", "definit", "explain", "find", "function", "happen", "implement", "live", "locat",
 		"logic", "look", "mechan", "show", "support", "tell", "use", "usag", "work":
-		return 0.3
+		return true
 	}
-	return 1
+	return false
 }

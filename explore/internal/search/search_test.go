@@ -64,9 +64,9 @@ func shop() map[string]string {
 func TestTheRightFileIsFirst(t *testing.T) {
 	dir := write(t, shop())
 	for question, want := range map[string]string{
-		"Cart":                           "basket.go:4-6",
-		"where is `RoundTotal` defined?": "basket.go:9-11",
-		"round_total":                    "basket.go:9-11",
+		"Cart":                           "basket.go:3-6",
+		"where is `RoundTotal` defined?": "basket.go:8-11",
+		"round_total":                    "basket.go:8-11",
 		"how are prices rounded":         "basket.go:8-11",
 		"tests of rounding":              "basket_test.go:",
 		"connections that fail":          "retry.py:1-2",

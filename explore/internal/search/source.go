@@ -17,7 +17,11 @@ const maxLineHits = 50_000
 type source struct {
 	content     []byte
 	code        []byte // content without comments and strings
+	lineStarts  []int  // the offset of each line, and then the length of content
 	definitions []definition
+	blocks      []*block
+	owners      []*block // by line
+	imports     map[string]bool
 	hits        []lineHit // in order
 	names       field     // of the definitions
 	docs        field     // the comments at the top of the file and at the head of each definition
@@ -26,39 +30,41 @@ type source struct {
 // definition is a definition, and how its name compares with the question.
 type definition struct {
 	outline.Definition
-	strengths []float64
-	covered   float64
+	share   float64 // of the question, in the name
+	covered float64 // of the name, in the question
 }
 
-// lineHit is one occurrence of a term.
+// lineHit is an occurrence, and its line.
 type lineHit struct {
-	match
-	line, offset int
+	occurrence
+	line int
 }
 
 // study is the second pass. It drops a file that can no longer be read.
 func (s *searcher) study(ctx context.Context, shortlist []*candidate) ([]*candidate, error) {
-	tree := files.Tree{Root: s.root}
+	tree := files.Tree{Root: s.tree.Root}
 	for _, c := range shortlist {
 		tree.Files = append(tree.Files, c.path)
 	}
 	_, err := tree.Read(ctx, MaxFileSize, func() files.Visitor {
 		m := newMatcher(s.query)
 		return func(index int, content []byte) {
-			content = textfile.Decode(content)
-			shortlist[index].source = s.readSource(m, tree.Files[index], content)
+			c := shortlist[index]
+			c.source = s.readSource(m, c, textfile.Decode(content))
+			s.weighBlocks(m, c)
 		}
 	})
 	return slices.DeleteFunc(shortlist, func(c *candidate) bool { return c.source == nil }), err
 }
 
-func (s *searcher) readSource(m *matcher, file string, content []byte) *source {
-	withTests := s.query.has("test")
-	src := &source{content: content, code: outline.Code(file, content), docs: field{length: 1}}
+func (s *searcher) readSource(m *matcher, c *candidate, content []byte) *source {
+	withTests := s.query.asksFor("test")
+	src := newSource(c.path, content)
+	src.imports = importsOf(c.path, content)
 	heads := []int{1}
 	var tests outline.Definition
 	inTests := func(line int) bool { return !withTests && tests.Line <= line && line <= tests.EndLine }
-	for _, d := range append(outline.File(file, content), s.beyondOutline(file, src.code)...) {
+	for _, d := range append(outline.File(c.path, content), s.beyondOutline(c, src.code)...) {
 		if isTest(d) {
 			tests = d
 		}
@@ -66,7 +72,7 @@ func (s *searcher) readSource(m *matcher, file string, content []byte) *source {
 			continue
 		}
 		strengths, covered := m.name(d.Name)
-		src.definitions = append(src.definitions, definition{d, strengths, covered})
+		src.definitions = append(src.definitions, definition{d, s.share(strengths), covered})
 		heads = append(heads, d.Line)
 		src.names.length += importance(d)
 		for i, strength := range strengths {
@@ -74,22 +80,47 @@ func (s *searcher) readSource(m *matcher, file string, content []byte) *source {
 		}
 	}
 	slices.Sort(heads)
-	line, counted := 1, 0
-	m.scan(content, func(offset int, hit match) {
-		line += bytes.Count(content[counted:offset], []byte("\n"))
-		counted = offset
+	line := 1
+	m.scan(content, func(o occurrence) {
+		for o.offset >= src.lineStarts[line] {
+			line++
+		}
 		if inTests(line) {
 			return
 		}
 		if len(src.hits) < maxLineHits {
-			src.hits = append(src.hits, lineHit{hit, line, offset})
+			src.hits = append(src.hits, lineHit{o, line})
 		}
-		if src.code[offset] != content[offset] && isDocumenting(heads, line) {
-			src.docs.add(hit, len(m.terms))
+		if !src.isCodeAt(o.offset) && isDocumenting(heads, line) {
+			src.docs.add(o.match, len(m.terms))
 		}
 	})
 	return src
 }
+
+func newSource(file string, content []byte) *source {
+	return &source{content: content, code: outline.Code(file, content), lineStarts: lineStarts(content), docs: field{length: 1}}
+}
+
+func lineStarts(content []byte) []int {
+	starts := []int{0}
+	for line := range bytes.Lines(content) {
+		starts = append(starts, starts[len(starts)-1]+len(line))
+	}
+	if len(content) == 0 {
+		return []int{0, 0}
+	}
+	return starts
+}
+
+func (src *source) lines() int { return len(src.lineStarts) - 1 }
+
+// cut returns the lines from first to last of the content, or of the code.
+func (src *source) cut(text []byte, first, last int) []byte {
+	return text[src.lineStarts[first-1]:src.lineStarts[last]]
+}
+
+func (src *source) isCodeAt(offset int) bool { return src.code[offset] == src.content[offset] }
 
 // isDocumenting reports whether a comment is close above one of the sorted lines,
 // or just below it as a docstring is.

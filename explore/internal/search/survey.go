@@ -1,10 +1,8 @@
 package search
 
 import (
-	"bytes"
 	"context"
-	"iter"
-
+	"math"
 	"slices"
 
 	"omx/shared/files"
@@ -25,120 +23,182 @@ func (f *field) add(hit match, termCount int) {
 	f.counts[hit.term] += hit.strength
 }
 
-// survey is the first pass: it counts the terms in every text file.
-func (s *searcher) survey(ctx context.Context, tree files.Tree) (all []*candidate, unread []string, err error) {
+// survey is the first pass: it counts the terms, symbols and quotes in every text file.
+func (s *searcher) survey(ctx context.Context) (all []*candidate, unread []string, err error) {
+	tree := s.tree
 	all = make([]*candidate, len(tree.Files))
 	unread, err = tree.Read(ctx, MaxFileSize, func() files.Visitor {
 		m := newMatcher(s.query)
-		return func(index int, content []byte) {
-			c := &candidate{path: tree.Files[index]}
-			c.body.length = float64(m.scan(content, func(_ int, hit match) { c.body.add(hit, len(m.terms)) }))
-			c.prior = prior(s.query, c.path)
-			if c.body.counts != nil {
-				c.mayDefine = s.mayDefine(c.path, content)
-				if isMachineMade(content) {
-					c.prior = min(c.prior, 0.4)
-				}
-			}
-			all[index] = c
-		}
+		return func(index int, content []byte) { all[index] = s.count(m, tree.Files[index], content) }
 	})
 	return slices.DeleteFunc(all, func(c *candidate) bool { return c == nil }), unread, err
 }
 
-// mayDefine outlines only the lines that have a symbol, so that its definition
-// reaches the shortlist even when thousands of files use it.
-func (s *searcher) mayDefine(file string, content []byte) bool {
-	const longestHead = 200
-	if outline.Language(file) == "" {
-		return false
-	}
-	for _, symbol := range s.query.symbols {
-		read := 0
-		for at := range occurrences(content, symbol.name) {
-			if at < read {
-				continue
-			}
-			before, after := content[max(0, at-longestHead):at], content[at:min(len(content), at+longestHead)]
-			before = before[bytes.LastIndexByte(before, '\n')+1:]
-			after, _, _ = bytes.Cut(after, []byte("\n"))
-			read = at + len(after)
-			line := content[at-len(before) : read]
-			if slices.ContainsFunc(outline.File(file, line), func(d outline.Definition) bool { return d.Name == symbol.name }) {
-				return true
+func (s *searcher) count(m *matcher, file string, content []byte) *candidate {
+	c := &candidate{path: file, role: files.RoleOf(file), isCode: files.IsCode(file)}
+	hasOutline := outline.Language(file) != ""
+	words := m.scan(content, func(o occurrence) {
+		c.body.add(o.match, len(m.terms))
+		if o.quote >= 0 {
+			c.quotes = append(c.quotes, o.quote)
+		}
+		if o.symbol < 0 {
+			return
+		}
+		c.mentions |= 1 << o.symbol
+		// So a definition reaches the shortlist even when thousands of files use its name.
+		if hasOutline && !c.defines.has(o.symbol) {
+			if start, end := identifierAt(content, o.offset); lineDefines(file, content, start, end) {
+				c.defines |= 1 << o.symbol
 			}
 		}
+	})
+	c.body.length = float64(words)
+	slices.Sort(c.quotes)
+	c.quotes = slices.Clone(slices.Compact(c.quotes))
+	if c.body.counts != nil && files.IsGenerated(content) {
+		c.role = files.Generated
 	}
-	return false
+	return c
 }
 
-// occurrences yields the offsets at which name stands as a whole identifier.
-func occurrences(content []byte, name string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		wanted := []byte(name)
-		for end := 0; name != ""; {
-			i := bytes.Index(content[end:], wanted)
-			if i < 0 {
-				return
-			}
-			start := end + i
-			end = start + len(name)
-			joined := (start > 0 && outline.IsWordByte(content[start-1])) || (end < len(content) && outline.IsWordByte(content[end]))
-			if !joined && !yield(start) {
-				return
-			}
-		}
-	}
-}
-
-// shortlist scores the files by their counts and paths, and returns the best.
+// shortlist scores the files by what the first pass found, and returns the best.
 func (s *searcher) shortlist(all []*candidate) []*candidate {
 	s.weighTerms(all)
+	s.weighSymbols(all)
+	s.weighQuotes(all)
+	s.follow(all)
 	m := newMatcher(s.query)
 	average := averageLength(all, func(c *candidate) field { return c.body })
 	var matching []*candidate
 	for _, c := range all {
-		if s.weighCounts(m, c, average) {
+		c.matches = s.weighCounts(m, c, average)
+		if c.matches {
 			matching = append(matching, c)
 		}
 	}
-	sortByScore(matching)
-	words := 0.0
-	for i, c := range matching {
-		if words += c.body.length; i == shortlistSize || (i >= maxHits && words > shortlistWords) {
-			return matching[:i]
-		}
-	}
-	return matching
+	s.sortByScore(matching)
+	return withinBounds(matching, maxFiles, shortlistSize)
 }
 
+// withinBounds returns the first files: at least fewest, and more as long as their words fit in memory.
+func withinBounds(candidates []*candidate, fewest, most int) []*candidate {
+	words := 0.0
+	for i, c := range candidates {
+		words += c.body.length
+		if i == most || (i >= fewest && words > shortlistWords) {
+			return candidates[:i]
+		}
+	}
+	return candidates
+}
+
+// weighTerms blends two weightings: one of the title alone, and one of the whole
+// question. So a long report cannot drown its own title.
 func (s *searcher) weighTerms(all []*candidate) {
-	s.files = len(all)
-	s.found = make([]bool, len(s.query.terms))
-	s.weights = make([]float64, len(s.query.terms))
-	total := 0.0
+	const (
+		idfFloor    = 0.5 // keeps the words that a whole project is about from counting for nothing
+		vagueWeight = 0.3
+		titleShare  = 0.3
+	)
+	count := len(s.query.terms)
+	s.files, s.found, s.termWeights = len(all), make([]bool, count), make([]float64, count)
+	inTitle, inAll := make([]float64, count), make([]float64, count)
 	for i, t := range s.query.terms {
 		matching := 0.0
 		for _, c := range all {
 			matching += min(1, at(c.body.counts, i))
 		}
 		s.found[i] = matching > 0
-		// The floor keeps the words that a whole project is about from counting for nothing.
-		const floor = 0.5
-		s.weights[i] = t.weight * (floor + terms.IDF(int(matching+0.5), len(all)))
-		if s.found[i] || len(s.query.terms) == 1 {
-			total += s.weights[i]
+		weight := idfFloor + terms.IDF(int(matching+0.5), len(all))
+		if t.vague {
+			weight *= vagueWeight
+		}
+		inAll[i] = weight
+		if s.query.isReport {
+			inAll[i] *= prominence(t.stress)
+		}
+		if t.inTitle {
+			inTitle[i] = weight
 		}
 	}
-	for i := range s.weights {
-		s.weights[i] /= max(total, s.weights[i])
+	s.normalize(inTitle)
+	s.normalize(inAll)
+	for i := range s.termWeights {
+		s.termWeights[i] = titleShare*inTitle[i] + (1-titleShare)*inAll[i]
+	}
+	s.normalize(s.termWeights)
+}
+
+// normalize scales weights by term, so that those of the terms that some file has add up to 1.
+func (s *searcher) normalize(weights []float64) {
+	total := 0.0
+	for i, weight := range weights {
+		if s.found[i] {
+			total += weight
+		}
+	}
+	for i, weight := range weights {
+		if weight > 0 {
+			weights[i] /= max(total, weight)
+		}
+	}
+}
+
+// symbolWeight is what a symbol is worth to the signals of the same names.
+type symbolWeight struct{ mentioned, defined, sole float64 }
+
+// weighSymbols values a symbol by its place in the question, and by how few files have it.
+func (s *searcher) weighSymbols(all []*candidate) {
+	const (
+		perhapsEnglish = 0.3
+		ambiguity      = 0.3 // the power of the number of definitions that each is divided by
+	)
+	m := newMatcher(s.query)
+	for i, symbol := range s.query.symbols {
+		mentioning, defining := 0, 0.0
+		for _, c := range all {
+			if c.mentions.has(i) && c.isCode {
+				mentioning++
+			}
+			if c.defines.has(i) && c.role == files.Source {
+				defining++
+			}
+		}
+		certainty := 1.0
+		if !symbol.certain && !s.query.bare {
+			certainty = perhapsEnglish
+		}
+		strengths, _ := m.name(symbol.name)
+		rarity := terms.IDF(max(1, mentioning), len(all)+1) / terms.IDF(1, len(all)+1)
+		weight := certainty * prominence(symbol.stress) * rarity
+		s.symbolWeights = append(s.symbolWeights, symbolWeight{
+			mentioned: weight * rarity,
+			sole:      weight / max(1, defining),
+			defined:   certainty * math.Sqrt(s.share(strengths)) / math.Pow(max(1, defining), ambiguity),
+		})
+	}
+}
+
+// weighQuotes shares each quote out among the source files that have it.
+func (s *searcher) weighQuotes(all []*candidate) {
+	s.quoteWeights = make([]float64, len(s.query.quotes))
+	for _, c := range all {
+		for _, i := range c.quotes {
+			if c.role == files.Source {
+				s.quoteWeights[i]++
+			}
+		}
+	}
+	for i, having := range s.quoteWeights {
+		s.quoteWeights[i] = 1 / max(1, having)
 	}
 }
 
 // bm25 scores a field, from 0 to about 2.
 func (s *searcher) bm25(f field, averageLength float64) (score float64) {
 	for i, count := range f.counts {
-		score += terms.BM25(s.weights[i], count, f.length, averageLength)
+		score += terms.BM25(s.termWeights[i], count, f.length, averageLength)
 	}
 	return score
 }
@@ -146,7 +206,7 @@ func (s *searcher) bm25(f field, averageLength float64) (score float64) {
 // share returns how much of the question's weight is in a name, from 0 to 1.
 func (s *searcher) share(strengths []float64) (share float64) {
 	for i, strength := range strengths {
-		share += s.weights[i] * strength
+		share += s.termWeights[i] * strength
 	}
 	return share
 }
