@@ -115,7 +115,7 @@ func TestCodexLeadsATeamOfSandboxedWorkers(t *testing.T) {
 	testenv.Want(t, answers[7], `"attempted":4,"succeeded":4`, `"removed":7`)
 	testenv.Want(t, strings.Join(model.refused, "\n"), "worker-9", "launch.json")
 	testenv.Want(t, env.Read("top.txt")+env.Read("heard.txt"), "base\nBlue\n")
-	if files := strings.Fields(env.Run("git", "ls-files")); strings.Join(files, " ") != "4.txt 5.txt 6.txt base.txt checked heard.txt top.txt" {
+	if files := strings.Fields(env.Run("git", "ls-files")); strings.Join(files, " ") != "4.txt 5.txt 6.txt base.txt heard.txt top.txt" {
 		t.Errorf("the checkout has %v", files)
 	}
 	if left, err := panes.Run(t.Context(), "list-panes", "-a"); left != "" || err != nil && fault.CodeOf(err) != fault.NotFound {

@@ -12,24 +12,6 @@ import (
 	"omx/shared/testenv"
 )
 
-func TestConflictBetweenTasksIsReportedAndKept(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, "")
-	meet := func(own, other string) string {
-		return "touch ~/" + own + "; until test -e ~/" + other + "; do sleep 0.05; done; echo " + own + " >README"
-	}
-	r.start("plain plain", task{Script: meet("left", "right")}, task{Script: meet("right", "left")},
-		task{Script: "true", BlockedBy: []string{"1", "2"}})
-	testenv.Want(t, r.wait(), `"status":"failed"`, `"completed":1,"failed":2`, `"conflicts":["README"]`, "which failed")
-	testenv.Want(t, r.team("integrate", r.id), "completed tasks: 1 of 3")
-
-	kept := decode[control.Cleaned](t, r.team("cleanup", r.id)).Kept
-	if len(kept) == 0 {
-		t.Fatal("nothing was kept")
-	}
-	testenv.Want(t, r.Read("README")+r.Run("git", "show", kept[0].Branch+":README"), "left\n", "right\n", "!<<<")
-}
-
 func TestIntegrateChangesAllOrNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
@@ -52,7 +34,7 @@ func TestIntegrateChangesAllOrNothing(t *testing.T) {
 	r.Run("git", "commit", "-qam", "Back")
 	testenv.Want(t, r.team("integrate", r.id), `"integrated":true`, `"filesChanged":2`)
 	testenv.Want(t, r.Read("README")+r.Read("né w.txt"), "team\nnew\n")
-	testenv.Want(t, r.team("cleanup", r.id), `"removed":1`, "!kept")
+	testenv.Want(t, r.team("cleanup", r.id), `"removed":1`, `!"branch"`, ".omx/state")
 	if _, err := os.Stat(filepath.Join(r.Home, "hooked")); err == nil {
 		t.Error("a hook ran")
 	}
@@ -75,8 +57,17 @@ func TestUnfinishedWorkIsKeptAndNeverMerged(t *testing.T) {
 	if len(kept) != 2 {
 		t.Fatalf("kept %+v", kept)
 	}
-	testenv.Want(t, r.Read(filepath.Join(kept[0].Worktree, "last.txt"))+kept[0].Reason, "last\n", "uncommitted changes: last.txt")
-	testenv.Want(t, r.Run("git", "show", kept[1].Branch+":half.txt"), "half")
+	testenv.Want(t, r.Run("git", "show", kept[0].Branch+":half.txt", kept[1].Branch+":last.txt"), "half\nlast\n")
+}
+
+func TestCleanupKeepsAWorktreeWithUncommittedChanges(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.start("plain", task{Script: "echo half >half.txt; touch ~/began; sleep 300"})
+	r.untilFile("began")
+	kept := decode[control.Cleaned](t, r.team("cleanup", r.id, "--grace-ms", "0")).Kept
+	testenv.Want(t, r.Read(filepath.Join(kept[0].Worktree, "half.txt"))+kept[0].Reason, "half\n", "uncommitted changes: half.txt")
+	testenv.Want(t, r.team("status", r.id), `"worktree":"`+kept[0].Worktree)
 }
 
 func TestOutsideGitWorkersShareTheFolder(t *testing.T) {

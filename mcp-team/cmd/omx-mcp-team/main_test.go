@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -54,13 +55,13 @@ func newRig(t testing.TB, settings string) *rig {
 	r := &rig{Env: env, t: t, tmux: terminal.Server{Client: testenv.Tmux(env)}}
 	config := "[team]\n" + settings + "\n"
 	self, _ := os.Executable()
-	for _, habit := range []string{"plain", "swallows", "asks", "dawdles", "deaf"} {
+	for _, habit := range []string{"plain", "swallows", "asks", "dawdles", "deaf", "stubborn"} {
 		config += fmt.Sprintf("[team.agents.%s]\ncommand = [%q, \"stand-in\", %[1]q]\n", habit, self)
 	}
 	env.WriteUserConfig(config)
 	// No test may reach a real agent of this machine.
 	for _, agent := range []string{"codex", "claude", "gemini"} {
-		env.Write(filepath.Join(env.Bin, agent), "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$HOME/args.$$\"; mv \"$HOME/args.$$\" \"$HOME/"+agent+".args\"; exec cat\n")
+		env.Write(filepath.Join(env.Bin, agent), "#!/bin/sh\ntest \"$1\" = sandbox && exit\nprintf '%s\\n' \"$@\" >\"$HOME/args.$$\"; mv \"$HOME/args.$$\" \"$HOME/"+agent+".args\"; exec cat\n")
 	}
 	env.Write("README", "one\n")
 	env.Run("git", "add", ".")
@@ -100,8 +101,35 @@ func order(agents string, tasks ...task) string {
 
 func (r *rig) start(agents string, tasks ...task) string {
 	r.t.Helper()
-	return r.started(r.team("start", "--input", order(agents, tasks...)))
+	return r.startWith(nil, agents, tasks...)
 }
+
+// startWith is start with more flags.
+func (r *rig) startWith(flags []string, agents string, tasks ...task) string {
+	r.t.Helper()
+	return r.started(r.team(append([]string{"start", "--input", order(agents, tasks...)}, flags...)...))
+}
+
+// commit commits files, given as pairs of a path and its content.
+func (r *rig) commit(files ...string) {
+	r.t.Helper()
+	for pair := range slices.Chunk(files, 2) {
+		r.Write(pair[0], pair[1])
+	}
+	r.Run("git", "add", ".")
+	r.Run("git", "commit", "-qm", "More")
+}
+
+func (r *rig) branch() string { return r.job().Repo.Branch() }
+
+// untilFile waits for a file in the home folder.
+func (r *rig) untilFile(name string) {
+	r.t.Helper()
+	r.until("wrote "+name, func() bool { _, err := os.Stat(filepath.Join(r.Home, name)); return err == nil })
+}
+
+// awaitFile is untilFile for a task's script.
+func awaitFile(name string) string { return "until test -e ~/" + name + "; do sleep 0.05; done; " }
 
 func (r *rig) started(answer string) string {
 	r.t.Helper()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"golang.org/x/term"
@@ -20,7 +21,8 @@ import (
 //
 // Its habit is one of: "plain"; "swallows" the first Enter; "asks" a question before
 // it starts; "dawdles", and does a task only after a notice; "deaf", which never
-// acknowledges a message and ignores a hang-up.
+// acknowledges a message and ignores a hang-up; "stubborn", which leaves conflict markers in
+// place. All others settle a conflict by keeping both sides.
 type standIn struct{ habit string }
 
 func (s standIn) run() {
@@ -68,7 +70,9 @@ type standInAnswer struct {
 		ID   string `json:"message_id"`
 		Body string `json:"body"`
 	} `json:"messages"`
-	Task struct {
+	Conflicts []string `json:"conflicts"`
+	Task      struct {
+		Resumed     string `json:"resumed"`
 		ID          string `json:"id"`
 		Description string `json:"description"`
 	} `json:"task"`
@@ -82,6 +86,8 @@ func (s standIn) call(operation, input string) standInAnswer {
 	}
 	if jsondoc.Unmarshal(output, &envelope) != nil || strings.Contains(string(output), `"ok":false`) {
 		s.note("refused %s", output)
+	} else if strings.Contains(string(output), `"note":`) {
+		s.note("noted %s", output)
 	}
 	return envelope.Data
 }
@@ -100,10 +106,27 @@ func (s standIn) turn(works bool) {
 			return
 		}
 		s.note("ran %s", next.Task.ID)
+		if next.Task.Resumed != "" {
+			s.note("told %s", next.Task.Resumed)
+		}
 		to := "completed"
 		if exec.Command("sh", "-c", next.Task.Description).Run() != nil {
 			to = "failed"
 		}
-		s.call("transition-task-status", fmt.Sprintf(`{"task_id":%q,"claim_token":%q,"to":%q,"result":"did it"}`, next.Task.ID, next.Token, to))
+		report := fmt.Sprintf(`{"task_id":%q,"claim_token":%q,"to":%q,"result":"did it"}`, next.Task.ID, next.Token, to)
+		for answer := s.call("transition-task-status", report); answer.Conflicts != nil; answer = s.call("transition-task-status", report) {
+			if s.habit != "stubborn" {
+				keepBothSides(answer.Conflicts)
+			}
+		}
+	}
+}
+
+func keepBothSides(files []string) {
+	markers := regexp.MustCompile(`(?m)^(<{7} .*|={7}|>{7} .*)\n`)
+	for _, file := range files {
+		if text, err := os.ReadFile(file); err == nil {
+			_ = os.WriteFile(file, markers.ReplaceAll(text, nil), 0o644)
+		}
 	}
 }

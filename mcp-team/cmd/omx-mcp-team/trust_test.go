@@ -47,7 +47,7 @@ func TestWorkersGetNoMoreThanTheCallerHas(t *testing.T) {
 
 	r.started(client.Call(start, job))
 	client.Close() // the job outlives its server
-	testenv.Want(t, r.argsOf("codex"), "--no-daemon --sandbox workspace-write --add-dir "+r.job().Outbox("worker-1")+" -c",
+	testenv.Want(t, r.argsOf("codex"), "--no-daemon --sandbox workspace-write --add-dir "+r.job().Outbox("worker-1")+" --add-dir "+r.job().Cache("workers")+" -c",
 		"network_access=false", "writable_roots=[]", "exclude_slash_tmp=true", "You are worker-1", "!bypass", "!trust")
 	message := fmt.Sprintf(`{"job_id":%q,"to_worker":"all","body":"x"}`, r.id)
 	testenv.Want(t, r.serve(map[string]string{}).Fail("omx_run_team_send", message), "cannot direct")

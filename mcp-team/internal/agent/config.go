@@ -91,3 +91,6 @@ func (c Config) Find(agentType string, caller codex.Caller) (Program, error) {
 	}
 	return Program{agentType, append([]string{path}, command[1:]...)}, nil
 }
+
+// TypeOf returns the agent type that a user's word stands for.
+func TypeOf(word string) string { return strings.ToLower(strings.TrimSpace(word)) }

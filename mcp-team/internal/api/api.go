@@ -4,10 +4,10 @@ package api
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/mcp-team/internal/job"
@@ -28,56 +28,76 @@ const (
 	Writes
 	// Leads is Writes for the leader alone.
 	Leads
-	// Cleans ends the team, in the leader's own process.
-	Cleans
+	// Controls is for the leader alone, and runs in its own process.
+	Controls
 )
 
 type operation struct {
-	name     string
-	kind     Kind
-	required string // the names of the inputs, beside team_name
-	self     string // the input that a worker may leave out, and must not set to another's name
-	run      func(*Call) (any, error)
+	name  string
+	kind  Kind
+	input reflect.Type
+	run   func(*Call) (any, error) // nil for the kinds Follows and Controls
+}
+
+// declare makes an operation whose input is the handler's struct.
+func declare[In any](name string, kind Kind, handle func(*Call, In) (any, error)) operation {
+	return operation{name, kind, reflect.TypeFor[In](), func(c *Call) (any, error) { return handle(c, c.Input.(In)) }}
 }
 
 func operations() []operation {
 	return []operation{
-		{"next-task", Writes, "worker", "worker", nextTask},
-		{"create-task", Writes, "subject description", "", createTask},
-		{"read-task", Reads, "task_id", "", readTask},
-		{"list-tasks", Reads, "", "", listTasks},
-		{"update-task", Leads, "task_id", "", updateTask},
-		{"claim-task", Writes, "task_id worker", "worker", claimTask},
-		{"transition-task-status", Writes, "task_id to claim_token", "worker", transition},
-		{"release-task-claim", Writes, "task_id claim_token worker", "worker", releaseClaim},
-		{"read-task-approval", Reads, "task_id", "", readApproval},
-		{"write-task-approval", Leads, "task_id status reviewer decision_reason", "", writeApproval},
+		declare("next-task", Writes, nextTask),
+		declare("create-task", Writes, createTask),
+		declare("read-task", Reads, readTask),
+		declare("list-tasks", Reads, listTasks),
+		declare("update-task", Leads, updateTask),
+		declare("claim-task", Writes, claimTask),
+		declare("transition-task-status", Writes, transition),
+		declare("release-task-claim", Writes, releaseClaim),
+		declare("retry-task", Leads, retryTask),
+		declare("cancel-task", Leads, cancelTask),
+		declare("read-task-approval", Reads, readApproval),
+		declare("write-task-approval", Leads, writeApproval),
 
-		{"send-message", Writes, "from_worker to_worker body", "from_worker", sendMessage},
-		{"broadcast", Writes, "from_worker body", "from_worker", broadcast},
-		{"mailbox-list", Reads, "worker", "worker", listMailbox},
-		{"mailbox-mark-delivered", Writes, "worker message_id", "worker", markDelivered},
-		{"mailbox-mark-notified", Writes, "worker message_id", "worker", markNotified},
-		{"write-worker-inbox", Leads, "worker content", "", writeInbox},
-		{"write-shutdown-request", Leads, "worker requested_by", "", requestShutdown},
-		{"read-shutdown-ack", Reads, "worker", "", readShutdownAck},
+		declare("send-message", Writes, sendMessage),
+		declare("broadcast", Writes, broadcast),
+		declare("mailbox-list", Reads, listMailbox),
+		declare("mailbox-mark-delivered", Writes, markDelivered),
+		declare("mailbox-mark-notified", Writes, markNotified),
+		declare("write-worker-inbox", Leads, writeInbox),
+		declare("write-shutdown-request", Leads, requestShutdown),
+		declare("read-shutdown-ack", Reads, readShutdownAck),
 
-		{"read-config", Reads, "", "", readConfig},
-		{"read-manifest", Reads, "", "", readManifest},
-		{"get-summary", Reads, "", "", getSummary},
-		{"read-worker-status", Reads, "worker", "", readWorkerStatus},
-		{"read-worker-heartbeat", Reads, "worker", "", readHeartbeat},
-		{"update-worker-heartbeat", Writes, "worker pid turn_count alive", "worker", updateHeartbeat},
-		{"write-worker-identity", Writes, "worker index role", "worker", writeIdentity},
-		{"read-monitor-snapshot", Reads, "", "", readSnapshot},
-		{"write-monitor-snapshot", Leads, "snapshot", "", writeSnapshot},
+		declare("read-config", Reads, readConfig),
+		declare("read-manifest", Reads, readManifest),
+		declare("get-summary", Reads, getSummary),
+		declare("read-worker-status", Reads, readWorkerStatus),
+		declare("read-worker-heartbeat", Reads, readHeartbeat),
+		declare("update-worker-heartbeat", Writes, updateHeartbeat),
+		declare("write-worker-identity", Writes, writeIdentity),
+		declare("read-monitor-snapshot", Reads, readSnapshot),
+		declare("write-monitor-snapshot", Leads, writeSnapshot),
 
-		{"append-event", Writes, "type worker", "worker", appendEvent},
-		{"read-events", Follows, "", "", nil},
-		{"await-event", Follows, "", "", nil},
-		{"cleanup", Cleans, "", "", nil},
+		declare("append-event", Writes, appendEvent),
+		{"read-events", Follows, reflect.TypeFor[eventFilter](), nil},
+		{"await-event", Follows, reflect.TypeFor[awaitInput](), nil},
+		{"add-worker", Controls, reflect.TypeFor[AddWorkerInput](), nil},
+		{"cleanup", Controls, reflect.TypeFor[CleanupInput](), nil},
 	}
 }
+
+// The inputs of the kind Controls.
+type (
+	// AddWorkerInput names the new worker's type, by default that of the first worker.
+	AddWorkerInput struct {
+		Agent string `json:"agent"`
+	}
+	// CleanupInput has upstream's switches. They change nothing, as a cleanup never loses work.
+	CleanupInput struct {
+		Force         bool `json:"force"`
+		ConfirmIssues bool `json:"confirm_issues"`
+	}
+)
 
 // Names returns the names of all operations.
 func Names() []string {
@@ -88,46 +108,13 @@ func Names() []string {
 	return names
 }
 
-// Usage returns a line for each operation, with the inputs that it requires.
+// Usage returns a line for each operation, with its inputs. Optional ones are in brackets.
 func Usage() string {
 	var lines []string
 	for _, op := range operations() {
-		lines = append(lines, strings.TrimSpace(op.name+"  "+op.required))
+		lines = append(lines, strings.TrimSpace(op.name+"  "+spell(op.fields())))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Input has the inputs of all operations. Each takes those that it knows.
-type Input struct {
-	Worker string `json:"worker"`
-	TaskID string `json:"task_id"`
-
-	Subject      *string   `json:"subject"`
-	Description  *string   `json:"description"`
-	Owner        string    `json:"owner"`
-	BlockedBy    *[]string `json:"blocked_by"`
-	NeedsChanges *bool     `json:"requires_code_change"`
-	Check        string    `json:"check"`
-
-	ExpectedVersion int         `json:"expected_version"`
-	ClaimToken      string      `json:"claim_token"`
-	From            team.Status `json:"from"`
-	To              team.Status `json:"to"`
-	Result          string      `json:"result"`
-	Error           string      `json:"error"`
-
-	FromWorker       string `json:"from_worker"`
-	ToWorker         string `json:"to_worker"`
-	Body             string `json:"body"`
-	Content          string `json:"content"`
-	MessageID        string `json:"message_id"`
-	IncludeDelivered *bool  `json:"include_delivered"`
-	MinUpdatedAt     string `json:"min_updated_at"`
-
-	Type         string `json:"type"`
-	AfterEventID string `json:"after_event_id"`
-	WakeableOnly *bool  `json:"wakeable_only"`
-	TimeoutMS    *int   `json:"timeout_ms"`
 }
 
 // Request is an operation with checked input, and who asks for it.
@@ -135,54 +122,27 @@ type Request struct {
 	Name  string
 	Kind  Kind
 	Actor string // a worker, or team.Leader
-	Input
-	raw *jsondoc.Object
-	run func(*Call) (any, error)
+	Input any    // of the operation's own type
+	raw   *jsondoc.Object
+	run   func(*Call) (any, error)
 }
 
 // Parse checks a request.
-func Parse(name string, input *jsondoc.Object, actor string) (Request, error) {
+func Parse(name string, input *jsondoc.Object, actor string) (request Request, err error) {
 	all := operations()
 	i := slices.IndexFunc(all, func(op operation) bool { return op.name == name })
 	if i < 0 {
 		return Request{}, fault.New(fault.InvalidInput, "there is no operation %.80q; choose from %s", name, strings.Join(Names(), ", "))
 	}
 	op := all[i]
-	request := Request{Name: name, Kind: op.kind, Actor: actor, raw: input.Clone(), run: op.run}
+	request = Request{Name: name, Kind: op.kind, Actor: actor, raw: input.Clone(), run: op.run}
 	if actor != team.Leader {
 		if err := op.admitWorker(request.raw, actor); err != nil {
 			return request, err
 		}
 	}
-	for field := range strings.FieldsSeq(op.required) {
-		if value := string(request.raw.Get(field)); value == "" || value == "null" || value == `""` {
-			return request, fault.New(fault.InvalidInput, "%s needs %s", name, field)
-		}
-	}
-	return request, request.decode(&request.Input)
-}
-
-func (op operation) admitWorker(input *jsondoc.Object, worker string) error {
-	switch named := input.Text(op.self); {
-	case op.kind == Leads || op.kind == Cleans:
-		return fault.New(fault.NotAllowed, "only the leader may use %s; send it a message", op.name)
-	case input.Text("check") != "":
-		return fault.New(fault.NotAllowed, "only the leader may give a task a check")
-	case op.self == "":
-	case named == "":
-		input.SetText(op.self, worker)
-	case named != worker:
-		return fault.New(fault.NotAllowed, "%s cannot act as %.80q; leave out %s", worker, named, op.self)
-	}
-	return nil
-}
-
-func (r Request) decode(into any) error {
-	err := jsondoc.Unmarshal(r.raw.Value(), into)
-	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fault.New(fault.InvalidInput, "%s has the wrong type: see the operation's inputs (ids are strings)", strings.TrimPrefix(string(mismatch.JSONPointer), "/"))
-	}
-	return err
+	request.Input, err = op.decode(request.raw)
+	return request, err
 }
 
 // Raw returns the input as JSON.
@@ -193,7 +153,7 @@ type Call struct {
 	Request
 	Launch   job.Launch
 	Tx       *team.Tx
-	Evidence team.Evidence // for a request that Completes
+	Evidence team.Evidence // for a report that a task is completed
 }
 
 // Run carries out a request of the kind Reads, Writes or Leads. An error means

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -15,10 +16,25 @@ import (
 func FuzzCall(f *testing.F) {
 	const worker = "worker-1"
 	all := operations()
-	for i := range all {
-		f.Add(uint8(i), i%2 == 0, `{"worker":"worker-1","task_id":"1","subject":"s","description":"d","blocked_by":["2"],"to":"failed",`+
-			`"claim_token":"t","from_worker":"worker-1","to_worker":"worker-2","body":"b","content":"c","message_id":"1","status":"approved",`+
-			`"reviewer":"r","decision_reason":"d","requested_by":"r","pid":1,"turn_count":1,"alive":true,"index":1,"role":"r","snapshot":{},"type":"task_completed"}`)
+	values := jsondoc.AsObject([]byte(`{"worker":"worker-1","task_id":"1","blocked_by":["2"],"to":"failed","from_worker":"worker-1",` +
+		`"to_worker":"worker-2","status":"approved","pid":1,"turn_count":1,"alive":true,"index":1,"snapshot":{},"type":"task_completed"}`))
+	for i, op := range all {
+		input := new(jsondoc.Object)
+		for _, field := range op.fields() {
+			if value := values.Get(field.name); value != nil {
+				input.Set(field.name, value)
+			} else if field.required {
+				input.SetText(field.name, "x")
+			}
+		}
+		if _, err := Parse(op.name, input, team.Leader); err != nil {
+			f.Errorf("%s refused %s: %v", op.name, input.Value(), err)
+		}
+		f.Add(uint8(i), i%2 == 0, string(input.Value()))
+		input.SetText("checks", "x")
+		if _, err := Parse(op.name, input, team.Leader); err == nil {
+			f.Errorf("%s took an input that it does not have", op.name)
+		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, leads bool, text string) {
 		input, err := jsondoc.Parse([]byte(text))
@@ -33,9 +49,10 @@ func FuzzCall(f *testing.F) {
 		if err != nil {
 			return
 		}
-		self := map[string]string{"": worker, "worker": request.Worker, "from_worker": request.FromWorker}[op.self]
-		if !leads && (op.kind == Leads || op.kind == Cleans || request.Check != "" || self != worker) {
-			t.Fatalf("%s was admitted to %s as %q, with the check %q", worker, op.name, self, request.Check)
+		actsAsAnother := slices.ContainsFunc(op.fields(), func(f field) bool { return f.self && request.raw.Text(f.name) != worker })
+		onlyForLeader := op.kind == Leads || op.kind == Controls || request.Check() != ""
+		if !leads && (onlyForLeader || actsAsAnother) {
+			t.Fatalf("%s was admitted to %s with %s", worker, op.name, request.Raw())
 		}
 		if op.run == nil {
 			return

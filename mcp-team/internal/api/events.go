@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/team"
 	"omx/mcp-team/internal/watch"
@@ -15,10 +17,24 @@ import (
 // maxEvents is how many events one answer holds; its cursor leads to the rest.
 const maxEvents = 1000
 
-func appendEvent(c *Call) (any, error) {
-	var event team.Event
-	if err := c.decode(&event); err != nil {
-		return nil, err
+type appendInput struct {
+	Type string `json:"type" required:"true"`
+	selfInput
+	TaskID      string         `json:"task_id"`
+	MessageID   string         `json:"message_id"`
+	ToWorker    string         `json:"to_worker"`
+	State       string         `json:"state"`
+	PrevState   string         `json:"prev_state"`
+	Reason      string         `json:"reason"`
+	WorkerCount int            `json:"worker_count"`
+	SourceType  string         `json:"source_type"`
+	Metadata    jsontext.Value `json:"metadata"`
+}
+
+func appendEvent(c *Call, in appendInput) (any, error) {
+	event := team.Event{
+		Type: in.Type, Worker: in.Worker, TaskID: in.TaskID, MessageID: in.MessageID, ToWorker: in.ToWorker, State: in.State,
+		PrevState: in.PrevState, Reason: in.Reason, WorkerCount: in.WorkerCount, SourceType: in.SourceType, Metadata: in.Metadata,
 	}
 	if size := len(c.Raw()); size > team.MaxText {
 		return nil, fault.New(fault.TooLarge, "the event has %d bytes, and the limit is %d", size, team.MaxText)
@@ -37,27 +53,39 @@ func eventAnswer(name string, entry store.Entry) any {
 	}{event}
 }
 
+type eventFilter struct {
+	AfterEventID string `json:"after_event_id"`
+	WakeableOnly bool   `json:"wakeable_only"`
+	Type         string `json:"type"`
+	Worker       string `json:"worker"`
+	TaskID       string `json:"task_id"`
+}
+
+type awaitInput struct {
+	eventFilter
+	TimeoutMS *int `json:"timeout_ms"`
+	PollMS    int  `json:"poll_ms"` // upstream's; nothing polls here
+}
+
+func (f eventFilter) matches(event team.Event) bool {
+	is := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
+	if f.WakeableOnly && !event.Wakes() {
+		return false
+	}
+	return is(f.Type, event.Type) && is(f.Worker, event.Worker) && is(f.TaskID, event.TaskID)
+}
+
 // Follow carries out a request of the kind Follows.
 func (r Request) Follow(ctx context.Context, j *job.Job) (any, error) {
-	awaits := r.Name == "await-event"
-	match := func(event team.Event) bool {
-		return (event.Wakes() || !valueOr(r.WakeableOnly, false)) &&
-			cmp.Or(r.Type, event.Type) == event.Type &&
-			cmp.Or(r.Worker, event.Worker) == event.Worker &&
-			cmp.Or(r.TaskID, event.TaskID) == event.TaskID
+	if in, awaits := r.Input.(awaitInput); awaits {
+		return await(ctx, j, in)
 	}
-	after := r.AfterEventID
-	if !awaits {
-		after = cmp.Or(after, "0")
-	}
-	cursor, err := j.After(after)
+	filter, _ := r.Input.(eventFilter)
+	cursor, err := j.After(cmp.Or(filter.AfterEventID, "0"))
 	if err != nil {
 		return nil, err
 	}
-	if awaits {
-		return await(ctx, j, cursor, match, valueOr(r.TimeoutMS, 30_000))
-	}
-	events, err := cursor.Read(maxEvents, match)
+	events, err := cursor.Read(maxEvents, filter.matches)
 	return struct {
 		Count  int          `json:"count"`
 		Cursor string       `json:"cursor"`
@@ -65,20 +93,24 @@ func (r Request) Follow(ctx context.Context, j *job.Job) (any, error) {
 	}{len(events), cursor.String(), events}, err
 }
 
-func await(ctx context.Context, j *job.Job, cursor *job.Cursor, match func(team.Event) bool, timeoutMS int) (any, error) {
+func await(ctx context.Context, j *job.Job, in awaitInput) (any, error) {
 	type answer struct {
 		Status string      `json:"status"`
 		Cursor string      `json:"cursor"`
 		Event  *team.Event `json:"event"`
 	}
-	timeout, err := Duration("timeout_ms", timeoutMS)
+	timeout, err := Duration("timeout_ms", valueOr(in.TimeoutMS, 30_000))
+	if err != nil {
+		return nil, err
+	}
+	cursor, err := j.After(in.AfterEventID)
 	if err != nil {
 		return nil, err
 	}
 	changes := watch.New(j.Store.Path())
 	defer changes.Close()
 	for deadline := time.Now().Add(timeout); ; {
-		events, err := cursor.Read(1, match)
+		events, err := cursor.Read(1, in.matches)
 		switch {
 		case err != nil:
 			return nil, err

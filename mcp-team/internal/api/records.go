@@ -71,13 +71,13 @@ func (c *Call) config() config {
 	return described
 }
 
-func readConfig(c *Call) (any, error) {
+func readConfig(c *Call, _ noInput) (any, error) {
 	return struct {
 		Config config `json:"config"`
 	}{c.config()}, nil
 }
 
-func readManifest(c *Call) (any, error) {
+func readManifest(c *Call, _ noInput) (any, error) {
 	manifest := c.config()
 	manifest.SchemaVersion, manifest.Leader = 2, &identity{team.Leader}
 	return struct {
@@ -85,7 +85,7 @@ func readManifest(c *Call) (any, error) {
 	}{manifest}, nil
 }
 
-func getSummary(c *Call) (any, error) {
+func getSummary(c *Call, _ noInput) (any, error) {
 	type worker struct {
 		Name  string `json:"name"`
 		Alive bool   `json:"alive"`
@@ -108,63 +108,84 @@ func getSummary(c *Call) (any, error) {
 	}{sum}, nil
 }
 
-func readWorkerStatus(c *Call) (any, error) {
+func readWorkerStatus(c *Call, in workerInput) (any, error) {
 	type status struct {
 		State     engine.WorkerState `json:"state"`
 		TaskID    string             `json:"current_task_id,omitempty"`
 		Reason    string             `json:"reason,omitempty"`
 		UpdatedAt time.Time          `json:"updated_at,omitzero"`
 	}
-	member, err := c.Tx.State.Member(c.Worker)
+	member, err := c.Tx.State.Member(in.Worker)
 	worker := c.Tx.State.Describe(member)
 	return struct {
 		named
 		Status status `json:"status"`
-	}{named{c.Worker}, status{cmp.Or(worker.State, engine.Starting), worker.Task, worker.Reason, worker.Since}}, err
+	}{named{in.Worker}, status{cmp.Or(worker.State, engine.Starting), worker.Task, worker.Reason, worker.Since}}, err
 }
 
-func readHeartbeat(c *Call) (any, error) {
-	_, err := c.Tx.State.Member(c.Worker)
+func readHeartbeat(c *Call, in workerInput) (any, error) {
+	_, err := c.Tx.State.Member(in.Worker)
 	return struct {
 		named
 		Heartbeat jsontext.Value `json:"heartbeat"`
-	}{named{c.Worker}, c.Tx.State.Record("heartbeat/" + c.Worker)}, err
+	}{named{in.Worker}, c.Tx.State.Record("heartbeat/" + in.Worker)}, err
 }
 
-func updateHeartbeat(c *Call) (any, error) {
-	var beat struct {
-		PID        int       `json:"pid"`
+type heartbeat struct {
+	PID       int  `json:"pid" required:"true"`
+	TurnCount int  `json:"turn_count" required:"true"`
+	Alive     bool `json:"alive" required:"true"`
+}
+
+type heartbeatInput struct {
+	selfInput
+	heartbeat
+}
+
+func updateHeartbeat(c *Call, in heartbeatInput) (any, error) {
+	if _, err := c.Tx.State.Member(in.Worker); err != nil {
+		return nil, err
+	}
+	return named{in.Worker}, c.keep("heartbeat/"+in.Worker, struct {
+		heartbeat
 		LastTurnAt time.Time `json:"last_turn_at"`
-		TurnCount  int       `json:"turn_count"`
-		Alive      bool      `json:"alive"`
-	}
-	_, err := c.Tx.State.Member(c.Worker)
-	if err := cmp.Or(err, c.decode(&beat)); err != nil {
-		return nil, err
-	}
-	beat.LastTurnAt = c.Tx.Now
-	return named{c.Worker}, c.keep("heartbeat/"+c.Worker, beat)
+	}{in.heartbeat, c.Tx.Now})
 }
 
-func writeIdentity(c *Call) (any, error) {
-	if _, err := c.Tx.State.Member(c.Worker); err != nil {
-		return nil, err
-	}
-	reported := c.raw.Clone()
-	reported.Delete("team_name")
-	return named{c.Worker}, c.keep("identity/"+c.Worker, reported)
+type identityInput struct {
+	selfInput
+	Index            int      `json:"index" required:"true"`
+	Role             string   `json:"role" required:"true"`
+	AssignedTasks    []string `json:"assigned_tasks,omitzero"`
+	PID              int      `json:"pid,omitzero"`
+	PaneID           string   `json:"pane_id,omitzero"`
+	WorkingDir       string   `json:"working_dir,omitzero"`
+	WorktreePath     string   `json:"worktree_path,omitzero"`
+	WorktreeBranch   string   `json:"worktree_branch,omitzero"`
+	WorktreeDetached *bool    `json:"worktree_detached,omitzero"`
+	TeamStateRoot    string   `json:"team_state_root,omitzero"`
 }
 
-func readSnapshot(c *Call) (any, error) {
+func writeIdentity(c *Call, in identityInput) (any, error) {
+	if _, err := c.Tx.State.Member(in.Worker); err != nil {
+		return nil, err
+	}
+	return named{in.Worker}, c.keep("identity/"+in.Worker, in)
+}
+
+func readSnapshot(c *Call, _ noInput) (any, error) {
 	return struct {
 		Snapshot jsontext.Value `json:"snapshot"`
 	}{c.Tx.State.Record("snapshot")}, nil
 }
 
-func writeSnapshot(c *Call) (any, error) {
-	snapshot := c.raw.Get("snapshot")
-	if snapshot.Kind() != '{' {
+type snapshotInput struct {
+	Snapshot jsontext.Value `json:"snapshot" required:"true"`
+}
+
+func writeSnapshot(c *Call, in snapshotInput) (any, error) {
+	if in.Snapshot.Kind() != '{' {
 		return nil, fault.New(fault.InvalidInput, "snapshot must be an object")
 	}
-	return struct{}{}, c.keep("snapshot", snapshot)
+	return struct{}{}, c.keep("snapshot", in.Snapshot)
 }

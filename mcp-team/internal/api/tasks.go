@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -9,30 +8,21 @@ import (
 
 	"omx/mcp-team/internal/team"
 	"omx/shared/fault"
-	"omx/shared/page"
 )
 
 type taskAnswer struct {
 	OK         bool      `json:"ok,omitzero"`
 	Task       team.Task `json:"task"`
 	ClaimToken string    `json:"claimToken,omitempty"`
+	Note       string    `json:"note,omitempty"`
 }
 
-// changed answers with a task after a step, unless the step failed.
-func (c *Call) changed(step error) (taskAnswer, error) {
-	if step != nil {
-		return taskAnswer{}, step
-	}
-	task, err := c.Tx.State.Task(c.TaskID)
-	return taskAnswer{OK: true, Task: task}, err
-}
-
-func readTask(c *Call) (any, error) {
-	task, err := c.Tx.State.Task(c.TaskID)
+func readTask(c *Call, in taskInput) (any, error) {
+	task, err := c.Tx.State.Task(in.TaskID)
 	return taskAnswer{Task: task}, err
 }
 
-func listTasks(c *Call) (any, error) {
+func listTasks(c *Call, _ noInput) (any, error) {
 	tasks := c.Tx.State.Tasks()
 	return struct {
 		Count int         `json:"count"`
@@ -40,140 +30,104 @@ func listTasks(c *Call) (any, error) {
 	}{len(tasks), tasks}, nil
 }
 
-func createTask(c *Call) (_ any, err error) {
-	if c.TaskID, err = team.AddTasks(c.Tx, c.amend(team.Plan{Assignee: c.Owner, Check: c.Check})); err != nil {
-		return nil, err
-	}
-	return readTask(c)
+type createInput struct {
+	Subject      string   `json:"subject" required:"true"`
+	Description  string   `json:"description" required:"true"`
+	Owner        string   `json:"owner"`
+	BlockedBy    []string `json:"blocked_by"`
+	Check        string   `json:"check"`
+	NeedsChanges bool     `json:"requires_code_change"`
 }
 
-func updateTask(c *Call) (any, error) {
-	for name := range c.raw.All() {
-		if !slices.Contains([]string{"team_name", "task_id", "subject", "description", "blocked_by", "requires_code_change"}, name) {
-			return nil, fault.New(fault.InvalidInput, "update-task cannot change %.80q, only subject, description, blocked_by and requires_code_change", name)
-		}
-	}
-	task, err := c.Tx.State.Task(c.TaskID)
-	if err == nil {
-		err = team.UpdateTask(c.Tx, c.TaskID, c.amend(task.Plan))
-	}
+// Check returns the command that the request would have the team run, if any.
+func (r Request) Check() string {
+	in, _ := r.Input.(createInput)
+	return in.Check
+}
+
+func createTask(c *Call, in createInput) (any, error) {
+	id, err := team.AddTasks(c.Tx, team.Plan{
+		Subject: in.Subject, Description: in.Description, Assignee: in.Owner,
+		BlockedBy: in.BlockedBy, Check: in.Check, NeedsChanges: in.NeedsChanges,
+	})
 	if err != nil {
 		return nil, err
 	}
-	return readTask(c)
+	return readTask(c, taskInput{id})
 }
 
-func (c *Call) amend(plan team.Plan) team.Plan {
-	plan.Subject = valueOr(c.Subject, plan.Subject)
-	plan.Description = valueOr(c.Description, plan.Description)
-	plan.BlockedBy = valueOr(c.BlockedBy, plan.BlockedBy)
-	plan.NeedsChanges = valueOr(c.NeedsChanges, plan.NeedsChanges)
-	return plan
+type updateInput struct {
+	taskInput
+	Subject      *string   `json:"subject"`
+	Description  *string   `json:"description"`
+	BlockedBy    *[]string `json:"blocked_by"`
+	NeedsChanges *bool     `json:"requires_code_change"`
 }
 
-func valueOr[T any](given *T, otherwise T) T {
-	if given == nil {
-		return otherwise
-	}
-	return *given
-}
-
-// Claims reports whether the request can give its worker a task.
-func (r Request) Claims() bool { return r.Name == "claim-task" || r.Name == "next-task" }
-
-// Completes reports whether the request calls a task complete, which takes evidence.
-func (r Request) Completes() bool {
-	return r.Name == "transition-task-status" && r.To == team.Completed && cmp.Or(r.From, team.InProgress) == team.InProgress
-}
-
-// Holding returns the claim that the request names.
-func (r Request) Holding() team.Holding {
-	return team.Holding{TaskID: r.TaskID, Token: r.ClaimToken, Worker: r.Worker}
-}
-
-func claimTask(c *Call) (any, error) {
-	answer, err := c.changed(team.ClaimTask(c.Tx, c.TaskID, c.Worker, c.ExpectedVersion))
-	answer.ClaimToken = answer.Task.Claim.Token
-	return answer, err
-}
-
-// assignment is the part of a task that its worker needs.
-type assignment struct {
-	ID string `json:"id"`
-	team.Plan
-	After []prerequisite `json:"after,omitempty"`
-}
-
-type prerequisite struct {
-	Subject string `json:"subject"`
-	Result  string `json:"result"`
-}
-
-func nextTask(c *Call) (any, error) {
-	var answer struct {
-		Messages   []message   `json:"messages,omitempty"`
-		Task       *assignment `json:"task"`
-		ClaimToken string      `json:"claimToken,omitempty"`
-	}
-	id, err := team.NextTask(c.Tx, c.Worker)
-	answer.Messages = messagesOf(c.Tx.State.Unread(c.Worker))
-	if id == "" || err != nil {
-		return answer, err
-	}
-	task, err := c.Tx.State.Task(id)
-	answer.Task, answer.ClaimToken = &assignment{ID: id, Plan: task.Plan}, task.Claim.Token
-	for _, id := range task.BlockedBy {
-		before, _ := c.Tx.State.Task(id)
-		answer.Task.After = append(answer.Task.After, prerequisite{page.Line(before.Subject, 100), page.Line(before.Result, 1000)})
-	}
-	return answer, err
-}
-
-func transition(c *Call) (any, error) {
-	if len(c.Result)+len(c.Error) > team.MaxText {
-		return nil, fault.New(fault.TooLarge, "result and error have at most %d bytes together; the task is still yours", team.MaxText)
-	}
-	switch {
-	case c.Completes():
-		refusal, err := team.Complete(c.Tx, c.Holding(), c.Result, c.Evidence)
-		if refusal != nil && err == nil {
-			return refused{Refusal: *refusal}, nil
-		}
-		return c.changed(err)
-	case c.To == team.Failed && cmp.Or(c.From, team.InProgress) == team.InProgress:
-		return c.changed(team.Fail(c.Tx, c.Holding(), team.Outcome{Result: c.Result, Error: cmp.Or(c.Error, c.Result, "no reason was given")}))
-	}
-	return nil, &team.Refusal{Code: "invalid_transition", Detail: "a task goes from in_progress to completed or failed"}
-}
-
-func releaseClaim(c *Call) (any, error) { return c.changed(team.Release(c.Tx, c.Holding())) }
-
-func readApproval(c *Call) (any, error) {
-	_, err := c.Tx.State.Task(c.TaskID)
-	return struct {
-		Approval jsontext.Value `json:"approval"`
-	}{c.Tx.State.Record("approval/" + c.TaskID)}, err
-}
-
-func writeApproval(c *Call) (any, error) {
-	type verdict struct {
-		TaskID string `json:"task_id"`
-		Status string `json:"status"`
-	}
-	approval := struct {
-		Verdict   verdict   `json:",embed"`
-		Required  bool      `json:"required"`
-		Reviewer  string    `json:"reviewer"`
-		Reason    string    `json:"decision_reason"`
-		DecidedAt time.Time `json:"decided_at"`
-	}{Required: true}
-	_, err := c.Tx.State.Task(c.TaskID)
-	if err := cmp.Or(err, c.decode(&approval)); err != nil {
+func updateTask(c *Call, in updateInput) (any, error) {
+	task, err := c.Tx.State.Task(in.TaskID)
+	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains([]string{"pending", "approved", "rejected"}, approval.Verdict.Status) {
+	plan := task.Plan
+	plan.Subject = valueOr(in.Subject, plan.Subject)
+	plan.Description = valueOr(in.Description, plan.Description)
+	plan.BlockedBy = valueOr(in.BlockedBy, plan.BlockedBy)
+	plan.NeedsChanges = valueOr(in.NeedsChanges, plan.NeedsChanges)
+	if err := team.UpdateTask(c.Tx, in.TaskID, plan); err != nil {
+		return nil, err
+	}
+	return readTask(c, in.taskInput)
+}
+
+// Steered names the tasks that a retry has put back in the queue, or that a cancellation has ended.
+type Steered struct {
+	TaskIDs []string `json:"task_ids"`
+}
+
+type retryInput struct {
+	TaskID string `json:"task_id"`
+}
+
+func retryTask(c *Call, in retryInput) (any, error) {
+	ids, err := team.Retry(c.Tx, in.TaskID)
+	return Steered{ids}, err
+}
+
+func cancelTask(c *Call, in taskInput) (any, error) {
+	ids, err := team.Cancel(c.Tx, in.TaskID)
+	return Steered{ids}, err
+}
+
+func readApproval(c *Call, in taskInput) (any, error) {
+	_, err := c.Tx.State.Task(in.TaskID)
+	return struct {
+		Approval jsontext.Value `json:"approval"`
+	}{c.Tx.State.Record("approval/" + in.TaskID)}, err
+}
+
+type verdict struct {
+	taskInput
+	Status string `json:"status" required:"true"`
+}
+
+type approvalInput struct {
+	verdict
+	Required *bool  `json:"required"`
+	Reviewer string `json:"reviewer" required:"true"`
+	Reason   string `json:"decision_reason" required:"true"`
+}
+
+func writeApproval(c *Call, in approvalInput) (any, error) {
+	if _, err := c.Tx.State.Task(in.TaskID); err != nil {
+		return nil, err
+	}
+	if !slices.Contains([]string{"pending", "approved", "rejected"}, in.Status) {
 		return nil, fault.New(fault.InvalidInput, "status must be pending, approved or rejected")
 	}
-	approval.DecidedAt = c.Tx.Now
-	return approval.Verdict, c.keep("approval/"+c.TaskID, approval)
+	in.Required = new(valueOr(in.Required, true))
+	return in.verdict, c.keep("approval/"+in.TaskID, struct {
+		approvalInput
+		DecidedAt time.Time `json:"decided_at"`
+	}{in, c.Tx.Now})
 }

@@ -37,7 +37,7 @@ func (c Caller) Find(idOrName string) (*job.Job, error) {
 
 func (c Caller) isWorker() bool {
 	root, err := job.Root()
-	return os.Getenv(agent.WorkerVar) != "" || err == nil && project.Contains(root, cmp.Or(c.Dir, c.WorkDir))
+	return os.Getenv(agent.WorkerVar) != "" || (err == nil && project.Contains(root, cmp.Or(c.Dir, c.WorkDir)))
 }
 
 // inSandboxedShell reports whether we are a shell command of a sandboxed Codex.
@@ -46,7 +46,7 @@ func (c Caller) inSandboxedShell() bool {
 		return false
 	}
 	profile := os.Getenv("CODEX_PERMISSION_PROFILE")
-	return os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != "" || profile != "" && profile != ":danger-full-access"
+	return os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != "" || (profile != "" && profile != ":danger-full-access")
 }
 
 // mayLead refuses a caller that is no leader. tool does over MCP what it asks.
@@ -69,7 +69,7 @@ func (c Caller) mayDirect(j *job.Job, tool string) error {
 	if !own.CanWrite(j.Dir) {
 		return fault.New(fault.NotAllowed, "this session cannot write %s, so it cannot direct the team that works there", j.Dir)
 	}
-	if j.Sandbox.Codex == "" {
+	if !j.Sandbox.Restricted() {
 		return fault.New(fault.NotAllowed, "the team %s was started outside a sandbox, so a sandboxed session may watch it but not direct it", j.Name)
 	}
 	return nil
@@ -77,7 +77,7 @@ func (c Caller) mayDirect(j *job.Job, tool string) error {
 
 // mayRun applies Codex's rules to a check that we would run for it.
 func (c Caller) mayRun(ctx context.Context, dir, script string) error {
-	if script == "" || c.CommandLine && !codex.IsCaller() {
+	if script == "" || (c.CommandLine && !codex.IsCaller()) {
 		return nil
 	}
 	return rules.CheckScript(ctx, dir, script)

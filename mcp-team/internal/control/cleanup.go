@@ -12,6 +12,7 @@ import (
 	"omx/mcp-team/internal/team"
 	"omx/mcp-team/internal/terminal"
 	"omx/mcp-team/internal/watch"
+	"omx/shared/page"
 )
 
 const (
@@ -63,9 +64,9 @@ func Cleanup(ctx context.Context, caller Caller, j *job.Job, grace time.Duration
 	if cleaned.Kill.Attempted+cleaned.Removed > 0 {
 		cleaned.Status = "cleaned"
 	}
-	cleaned.Message = fmt.Sprintf("Closed %d panes, and removed %d worktrees and branches.", cleaned.Kill.Succeeded, cleaned.Removed)
+	cleaned.Message = fmt.Sprintf("Closed %s, and removed %d worktrees and branches.", page.Count(cleaned.Kill.Succeeded, "pane"), cleaned.Removed)
 	if len(cleaned.Kept) > 0 {
-		cleaned.Message += fmt.Sprintf(" Kept %d with unmerged work.", len(cleaned.Kept))
+		cleaned.Message += fmt.Sprintf(" Kept work that is not merged, in %s.", page.Count(len(cleaned.Kept), "place"))
 	}
 	return cleaned, err
 }
@@ -125,17 +126,4 @@ func (c *Cleaned) closePanes(ctx context.Context, j *job.Job) error {
 	}
 	endSandboxes(j)
 	return nil
-}
-
-func (c *Cleaned) prune(j *job.Job) error {
-	board, err := j.Board()
-	if c.CleanedUpAt = board.ClosedAt; err != nil || j.Repo == nil {
-		return err
-	}
-	var worktrees []repo.Worktree
-	for _, worker := range board.Workers {
-		worktrees = append(worktrees, j.Worktree(worker.Name))
-	}
-	c.Removed, c.Kept, err = j.Repo.Prune(board.Head, worktrees)
-	return err
 }

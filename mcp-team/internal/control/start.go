@@ -4,22 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
-	"omx/mcp-team/internal/agent"
 	"omx/mcp-team/internal/job"
-	"omx/mcp-team/internal/repo"
 	"omx/mcp-team/internal/team"
 	"omx/mcp-team/internal/terminal"
-	"omx/runtimecore/store"
-	"omx/shared/codex"
-	"omx/shared/fault"
+	"omx/mcp-team/internal/watch"
+	"omx/mcp-team/internal/workspace"
 	"omx/shared/page"
 	"omx/shared/proc"
-	"omx/shared/project"
 	"omx/shared/safefile"
 )
 
@@ -28,7 +23,10 @@ type Order struct {
 	Name   string
 	Agents []string // a type for each worker
 	Tasks  []team.Plan
-	Dir    string // a real path
+	Dir    string   // a real path
+	Checks []string // the team's
+	Copy   []string // paths in the checkout, from Dir
+	Setup  string
 }
 
 // Started is the answer to Start.
@@ -54,7 +52,7 @@ func Start(ctx context.Context, caller Caller, order Order) (Started, error) {
 		return Started{}, err
 	}
 	uncommitted := make(chan []string, 1)
-	go func() { uncommitted <- checkoutWarnings(launch.Repo) }()
+	go func() { uncommitted <- checkoutWarnings(launch) }()
 
 	j, err := job.Create(ctx, root, launch, func(tx *team.Tx) error { return team.Create(tx, created, order.Tasks) })
 	if safefile.IsUnwritable(err) {
@@ -68,92 +66,42 @@ func Start(ctx context.Context, caller Caller, order Order) (Started, error) {
 		j.Discard()
 		return Started{}, err
 	}
-	j.Close()
+	defer j.Close()
 	message := fmt.Sprintf("Started %s on %s. Wait for the job, then integrate it, then clean it up. A person can watch with: %s attach %s",
 		page.Count(len(order.Agents), "worker"), page.Count(len(order.Tasks), "task"), proc.Invocation(), j.ID)
-	return Started{j.ID, pid, message, append(exposure, <-uncommitted...)}, nil
+	return Started{j.ID, pid, message, slices.Concat(exposure, <-uncommitted, awaitTrial(ctx, j))}, nil
 }
 
-// plan does every check that needs nothing to be written.
-func plan(ctx context.Context, caller Caller, order Order, root string) (launch job.Launch, created team.TeamCreated, err error) {
-	config, err := agent.LoadConfig()
-	if err != nil {
-		return launch, created, err
+// trialTime is how long a start waits for the supervisor to try the checks.
+const trialTime = 15 * time.Second
+
+// awaitTrial returns the warnings about checks that cannot pass in a worktree.
+func awaitTrial(ctx context.Context, j *job.Job) []string {
+	board, err := j.Board()
+	if err != nil || j.Repo == nil || len(j.Checks)+len(board.Checks("")) == 0 {
+		return nil
 	}
-	created = team.TeamCreated{
-		Agents: order.Agents,
-		Limits: team.Limits{Attempts: config.MaxAttempts, Restarts: config.MaxRestarts, ClaimSeconds: config.ClaimSeconds},
-	}
-	if err := team.Create(store.Scratch(team.Machine(), time.Now()), created, order.Tasks); err != nil {
-		return launch, created, err
-	}
-	launch = job.Launch{Name: order.Name, Dir: order.Dir, CheckSeconds: config.CheckSeconds, Programs: make(map[string]agent.Program)}
-	if launch.Sandbox, err = agent.SandboxFor(caller.Caller, order.Dir, root); err != nil {
-		return launch, created, err
-	}
-	for _, agentType := range order.Agents {
-		if launch.Programs[agentType], err = config.Find(agentType, caller.Caller); err != nil {
-			return launch, created, err
+	changes := watch.New(j.Store.Path())
+	defer changes.Close()
+	for deadline := time.Now().Add(trialTime); time.Now().Before(deadline); {
+		if facts, err := j.Facts(); err != nil || facts.Tried {
+			return facts.Warnings
+		}
+		if changes.Wait(ctx, time.Until(deadline)) != nil {
+			break
 		}
 	}
-	if _, err := exec.LookPath("tmux"); err != nil {
-		return launch, created, fault.New(fault.NotFound, "a team runs in tmux, which is not on PATH; install tmux 3.2 or later")
-	}
-	allowed := make(map[string]bool)
-	for _, task := range order.Tasks {
-		if !allowed[task.Check] {
-			if err := caller.mayRun(ctx, order.Dir, task.Check); err != nil {
-				return launch, created, err
-			}
-		}
-		allowed[task.Check] = true
-	}
-	if err := checkFolder(caller, order.Dir, root); err != nil {
-		return launch, created, err
-	}
-	if launch.Repo, err = repo.Find(order.Dir); launch.Repo != nil {
-		created.Base = launch.Repo.Base
-	}
-	return launch, created, err
+	return []string{"the checks are still being tried in a worktree; status will say if one cannot pass there"}
 }
 
-// checkFolder keeps git and Codex, which run unconfined, from a folder whose .git
-// or .codex a sandboxed caller could have written, and workers from the teams' root.
-func checkFolder(caller Caller, dir, root string) error {
-	session, err := project.RealPath(cmp.Or(caller.Dir, "."))
-	own, _ := project.GitTop(session)
-	top, inGit := project.GitTop(dir)
-	if !inGit {
-		own, top = session, dir
-	}
-	switch {
-	case caller.Sandboxed && (err != nil || own != top):
-		return fault.New(fault.NotAllowed, "a sandboxed session starts teams only in its own repository or folder, and %s is another; start Codex there", top)
-	case !inGit && project.Contains(dir, root):
-		return fault.New(fault.NotAllowed, "workers in %s could rewrite the teams' records in %s; start the team in a project's folder", dir, root)
-	}
-	return project.Confine(top)
-}
-
-// checkExposure refuses a caller that could rewrite the job, and so leave its
-// sandbox. One that can rewrite Codex's own configuration gains nothing by that.
-func checkExposure(caller Caller, root string) (warnings []string, err error) {
-	own, err := caller.Sandbox()
-	if err != nil || !caller.Sandboxed || !own.CanWrite(root) {
-		return nil, err
-	}
-	problem := "this session's sandbox can write the teams' folder " + root + "; set XDG_STATE_HOME to a folder outside it"
-	if home, err := codex.Home(); err == nil && own.CanWrite(filepath.Dir(home)) && !project.Contains(caller.Dir, home) {
-		return []string{problem}, nil
-	}
-	return nil, fault.New(fault.NotAllowed, "%s", problem)
-}
-
-func checkoutWarnings(found *repo.Repo) []string {
-	if found == nil {
+func checkoutWarnings(launch job.Launch) []string {
+	if launch.Repo == nil {
 		return []string{"this is no git repository, so all workers edit the same folder, and there is nothing to integrate"}
 	}
-	paths, err := found.Uncommitted()
+	status, err := launch.Repo.Status()
+	paths := slices.DeleteFunc(slices.Concat(status.Changed, status.New), func(path string) bool {
+		return workspace.IsOurData(path) || slices.Contains(launch.Copy, strings.TrimSuffix(path, "/"))
+	})
 	if err != nil {
 		return []string{"could not look for uncommitted changes: " + err.Error()}
 	}

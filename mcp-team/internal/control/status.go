@@ -9,36 +9,27 @@ import (
 
 	"omx/mcp-team/internal/job"
 	"omx/mcp-team/internal/team"
-	"omx/runtimecore/engine"
 	"omx/shared/page"
 )
 
-// Status is a team as a leader sees it. All but Supervisor and Integrated comes from the log.
+// Status is a team as a leader sees it. Blockers come before all that needs nobody.
 type Status struct {
 	JobID      string      `json:"jobId"`
 	Status     team.Status `json:"status"`
 	Elapsed    string      `json:"elapsedSeconds"`
+	Blockers   []string    `json:"blockers,omitempty"`
+	Warnings   []string    `json:"warnings,omitempty"`
 	Supervisor string      `json:"supervisor"`
 	Counts     team.Counts `json:"counts"`
 	Workers    []Worker    `json:"workers,omitempty"`
-	Blockers   []string    `json:"blockers,omitempty"`
 	Branch     string      `json:"branch,omitempty"`
-	// Integrated is true only if the team has work, and the leader's HEAD reaches all of it.
+	// Integrated is true only if the team has work, and the leader's checkout has all of it.
 	Integrated *bool   `json:"integrated,omitzero"`
 	Unread     int     `json:"unreadMessages,omitzero"` // the leader's
 	Result     *Result `json:"result,omitzero"`
 
 	Name  string       `json:"-"`
 	Tasks []TaskResult `json:"-"`
-}
-
-// Worker is a row of a Status.
-type Worker struct {
-	Name   string             `json:"name"`
-	State  engine.WorkerState `json:"state"`
-	Task   string             `json:"task,omitempty"`
-	Unread int                `json:"unread,omitzero"`
-	Agent  string             `json:"-"`
 }
 
 // Result is how a job ended.
@@ -58,6 +49,10 @@ type TaskResult struct {
 	Summary    string      `json:"summary"`
 	Conflicts  []string    `json:"conflicts,omitempty"`
 	Integrated *bool       `json:"integrated,omitzero"` // absent if it changed no file
+	Branch     string      `json:"branch,omitempty"`    // has the work of a task that is not completed
+	Worktree   string      `json:"worktree,omitempty"`  // has it, if no branch does yet
+	LeftOut    []string    `json:"leftOut,omitempty"`   // files that no commit has
+	Saved      string      `json:"saved,omitempty"`     // the folder with copies of those
 
 	Subject   string   `json:"-"`
 	Owner     string   `json:"-"`
@@ -76,7 +71,7 @@ func Look(ctx context.Context, caller Caller, j *job.Job, offset int) (Status, e
 	if err != nil {
 		return Status{}, err
 	}
-	status := describe(j, board, offset)
+	status := describe(ctx, j, board, offset)
 	if revived {
 		status.Supervisor = supervisorRestarted
 	}
@@ -86,7 +81,7 @@ func Look(ctx context.Context, caller Caller, j *job.Job, offset int) (Status, e
 	return status, nil
 }
 
-func describe(j *job.Job, board team.Board, offset int) Status {
+func describe(ctx context.Context, j *job.Job, board team.Board, offset int) Status {
 	status := Status{
 		JobID: j.ID, Name: j.Name, Status: board.Status(), Supervisor: supervisorState(j, board.Facts),
 		Counts: board.Counts(), Unread: len(board.Mail),
@@ -96,29 +91,21 @@ func describe(j *job.Job, board team.Board, offset int) Status {
 	}
 	if status.Supervisor != supervisorEnded {
 		status.Blockers = append(status.Blockers, board.Blockers()...)
-		for _, w := range board.Workers {
-			status.Workers = append(status.Workers, Worker{w.Name, cmp.Or(w.State, engine.Starting), w.Task, w.Unread, w.Agent})
-		}
+		status.Workers = describeWorkers(ctx, j, board)
+		status.Warnings = board.Warnings
 	}
-	var missing map[string]bool
+	var standing *standing
 	if j.Repo != nil {
 		var err error
-		if missing, err = missingCommits(j, board.Head); err != nil {
+		if standing, err = standingOf(j, board); err != nil {
 			status.Blockers = append(status.Blockers, "could not ask git what is integrated: "+err.Error())
 		} else {
-			status.Branch, status.Integrated = j.Repo.Branch(), new(board.Head != j.Repo.Base && len(missing) == 0)
+			status.Branch, status.Integrated = j.Repo.Branch(), new(standing.isIntegrated())
 		}
 	}
 	end := j.StartedAt
 	for _, task := range board.Tasks {
-		result := TaskResult{
-			TaskID: task.ID, Status: task.Status, Summary: page.Line(cmp.Or(task.Error, task.Result), 400),
-			Conflicts: page.Fit(task.Conflicts, 1000), Subject: task.Subject, Owner: task.Owner, BlockedBy: task.BlockedBy,
-		}
-		if task.Commit != "" && status.Integrated != nil {
-			result.Integrated = new(task.Status == team.Completed && !missing[task.Commit])
-		}
-		status.Tasks = append(status.Tasks, result)
+		status.Tasks = append(status.Tasks, describeTask(j, task, standing))
 		if task.CompletedAt.After(end) {
 			end = task.CompletedAt
 		}
@@ -133,11 +120,22 @@ func describe(j *job.Job, board team.Board, offset int) Status {
 	return status
 }
 
-func missingCommits(j *job.Job, head string) (map[string]bool, error) {
-	if head == j.Repo.Base {
-		return nil, nil
+func describeTask(j *job.Job, task team.Task, standing *standing) TaskResult {
+	result := TaskResult{
+		TaskID: task.ID, Status: task.Status, Summary: page.Line(cmp.Or(task.Error, task.Result), 400),
+		Conflicts: page.Fit(task.Conflicts, 1000), Branch: task.Branch, LeftOut: page.Fit(task.LeftOut, 2000), Saved: task.Saved,
+		Subject: task.Subject, Owner: task.Owner, BlockedBy: task.BlockedBy,
 	}
-	return j.Repo.Missing(head)
+	if standing == nil {
+		return result
+	}
+	if task.Commit != "" || len(task.InSubmodule) > 0 {
+		result.Integrated = new(standing.hasTask(task))
+	}
+	if task.Status == team.Failed && task.Branch == "" && task.Folder != "" && j.Workspace(task.Folder).Exists() {
+		result.Worktree = j.Workspace(task.Folder).Dir
+	}
+	return result
 }
 
 func resultOf(status Status, offset int) *Result {
@@ -146,40 +144,4 @@ func resultOf(status Status, offset int) *Result {
 	result := &Result{Status: status.Status, TeamName: status.Name}
 	result.TaskResults, result.More = page.List(tasks, max(offset, 0), page.ListBudget)
 	return result
-}
-
-// Listed is a job in a list.
-type Listed struct {
-	JobID     string      `json:"jobId"`
-	TeamName  string      `json:"teamName"`
-	Status    team.Status `json:"status"`
-	Counts    team.Counts `json:"counts"`
-	CleanedUp bool        `json:"cleanedUp"`
-	StartedAt time.Time   `json:"startedAt"`
-}
-
-// List returns the newest jobs of the caller's project.
-func List(caller Caller, limit int) ([]Listed, error) {
-	root, err := job.Root()
-	if err != nil {
-		return nil, err
-	}
-	launches, err := job.List(root)
-	var listed []Listed
-	for _, launch := range launches {
-		if !launch.Covers(caller.WorkDir) || len(listed) == limit {
-			continue
-		}
-		j, err := caller.Find(launch.ID)
-		if err != nil {
-			return nil, err
-		}
-		board, err := j.Board()
-		j.Close()
-		if err != nil {
-			return nil, err
-		}
-		listed = append(listed, Listed{j.ID, j.Name, board.Status(), board.Counts(), !board.ClosedAt.IsZero(), j.StartedAt})
-	}
-	return listed, err
 }

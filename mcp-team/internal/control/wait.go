@@ -1,8 +1,11 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"strings"
 	"time"
 
 	"omx/mcp-team/internal/job"
@@ -18,10 +21,11 @@ type Waiting struct {
 	Timeout      time.Duration
 	OnEvent      bool   // wake on the next event, and not only at the end
 	AfterEventID string // empty for now
-	NudgeAfter   time.Duration
-	MaxNudges    int // for each task
-	NudgeText    string
-	Progress     func(string)
+	// These change the team's reminders for as long as the wait lasts.
+	NudgeAfter *time.Duration
+	MaxNudges  *int // for each task
+	NudgeText  string
+	Progress   func(string)
 }
 
 // Waited is a Status, with why the wait ended.
@@ -35,7 +39,7 @@ type Waited struct {
 	Nudges   map[string]Nudge `json:"nudges,omitempty"`
 }
 
-// Nudge counts the reminders that one wait sent a worker.
+// Nudge counts the reminders that a worker got during one wait.
 type Nudge struct {
 	Count  int       `json:"nudgeCount"`
 	LastAt time.Time `json:"lastNudgeAt"`
@@ -47,7 +51,7 @@ const standstill = 5 * time.Second
 
 // Wait returns at the end of the job, at the next event if that is asked for, when
 // the team needs its leader or a person, or when the time is up. Meanwhile it
-// keeps a supervisor running, and nudges.
+// keeps a supervisor running.
 func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, error) {
 	changes := watch.New(j.Store.Path())
 	defer changes.Close()
@@ -56,7 +60,18 @@ func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, 
 		return Waited{}, err
 	}
 	leads, directs := caller.mayLead("") == nil, caller.mayDirect(j, "") == nil
-	waited := Waited{Nudges: make(map[string]Nudge)}
+	if directs {
+		restore, err := how.setNudging(ctx, j)
+		if err != nil {
+			return Waited{}, err
+		}
+		defer restore()
+	}
+	began, err := j.After("")
+	if err != nil {
+		return Waited{}, err
+	}
+	var waited Waited
 	var progressAt time.Time
 	movedAt := time.Now()
 	for deadline := time.Now().Add(how.Timeout); ; {
@@ -73,17 +88,14 @@ func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, 
 		if err != nil {
 			return waited, err
 		}
-		if !board.Stuck() && (!directs || board.Asker() == "") {
+		needsLeader := directs && board.Asker() != ""
+		if !board.Stuck() && !needsLeader {
 			movedAt = time.Now()
 		}
-		if len(events) > 0 || board.Status() != team.Running || time.Since(movedAt) > standstill || time.Now().After(deadline) {
-			waited.conclude(j, board, how, cursor, events)
-			return waited, waited.takeMail(ctx, j, board, directs)
-		}
-		if directs {
-			if err := waited.nudge(ctx, j, board, how); err != nil {
-				return waited, err
-			}
+		hasNews := len(events) > 0 || board.Status() != team.Running
+		if hasNews || time.Since(movedAt) > standstill || time.Now().After(deadline) {
+			waited.conclude(ctx, j, board, how, cursor, events)
+			return waited, cmp.Or(waited.countNudges(began), waited.takeMail(ctx, j, board, directs))
 		}
 		if time.Since(progressAt) >= 2*time.Second {
 			progressAt = time.Now()
@@ -95,13 +107,14 @@ func Wait(ctx context.Context, caller Caller, j *job.Job, how Waiting) (Waited, 
 	}
 }
 
-func (w *Waited) conclude(j *job.Job, board team.Board, how Waiting, cursor *job.Cursor, events []team.Event) {
-	w.Status, w.Cursor = describe(j, board, 0), cursor.String()
+func (w *Waited) conclude(ctx context.Context, j *job.Job, board team.Board, how Waiting, cursor *job.Cursor, events []team.Event) {
+	w.Status, w.Cursor = describe(ctx, j, board, 0), cursor.String()
 	switch {
 	case len(events) > 0:
 		w.WakeOn, w.Event = "event", &events[0]
 	case w.Status.Status == team.Running:
-		if w.WakeOn = "terminal"; how.OnEvent {
+		w.WakeOn = "terminal"
+		if how.OnEvent {
 			w.WakeOn = "event"
 		}
 		w.Error = "still running; the workers go on, so wait again, with the cursor as after_event_id"
@@ -109,13 +122,16 @@ func (w *Waited) conclude(j *job.Job, board team.Board, how Waiting, cursor *job
 			w.Error = fmt.Sprintf("still running, but nothing moves until the user clears the blockers, with `%s attach %s`; then wait again",
 				proc.Invocation(), j.ID)
 		} else if asker := board.Asker(); asker != "" {
-			w.Error = "still running, and " + asker + " waits for an answer to its message; send one, then wait again"
+			w.Error = "still running, and " + asker + " waits for an answer to its question; send one, then wait again"
+		} else if board.Paused() {
+			w.Error = "still running, and paused by a usage limit; the workers go on by themselves when that ends"
 		}
 	}
 }
 
 func (w *Waited) takeMail(ctx context.Context, j *job.Job, board team.Board, acknowledge bool) error {
-	if w.Messages = page.Fit(board.Mail, page.ListBudget); len(w.Messages) == 0 || !acknowledge {
+	w.Messages = page.Fit(board.Mail, page.ListBudget)
+	if len(w.Messages) == 0 || !acknowledge {
 		return nil
 	}
 	w.Unread -= len(w.Messages)
@@ -129,31 +145,37 @@ func (w *Waited) takeMail(ctx context.Context, j *job.Job, board team.Board, ack
 	})
 }
 
-func (w *Waited) nudge(ctx context.Context, j *job.Job, board team.Board, how Waiting) error {
-	due := func(worker team.Worker) bool {
-		quiet := min(time.Since(worker.Since), time.Since(worker.NudgedAt))
-		return worker.Task != "" && worker.State == engine.Idle && !worker.Retired && worker.Nudges < how.MaxNudges && quiet >= how.NudgeAfter
+// setNudging has the supervisor nudge as the wait asks, if it asks, until restore is called.
+func (how Waiting) setNudging(ctx context.Context, j *job.Job) (restore func(), err error) {
+	facts, err := j.Facts()
+	asks := how.NudgeAfter != nil || how.MaxNudges != nil || how.NudgeText != ""
+	if err != nil || !asks || facts.Closing {
+		return func() {}, err
 	}
-	for _, worker := range board.Workers {
-		if !due(worker) {
-			continue
-		}
-		sent := false
-		err := j.Update(ctx, func(tx *team.Tx) error {
-			member, err := tx.State.Member(worker.Name)
-			if sent = err == nil && due(tx.State.Describe(member)); !sent { // another wait was first
-				return err
-			}
-			return team.Nudge(tx, worker.Name, how.NudgeText)
-		})
-		if err != nil {
-			return err
-		}
-		if sent {
-			w.Nudges[worker.Name] = Nudge{w.Nudges[worker.Name].Count + 1, time.Now().UTC().Truncate(time.Millisecond)}
-		}
+	nudging := facts.Limits.UsualNudging()
+	if how.NudgeAfter != nil {
+		nudging.AfterMS = how.NudgeAfter.Milliseconds()
 	}
-	return nil
+	if how.MaxNudges != nil {
+		nudging.Max = *how.MaxNudges
+	}
+	if strings.TrimSpace(how.NudgeText) != "" {
+		nudging.Text = page.Clip(how.NudgeText, team.MaxText)
+	}
+	set := func(to team.NudgingSet) error {
+		return j.Update(context.WithoutCancel(ctx), func(tx *team.Tx) error { return tx.Emit(to) })
+	}
+	restore = func() { _ = set(team.NudgingSet{}) } // the setting also ends by itself
+	return restore, set(team.NudgingSet{Nudging: nudging, Until: time.Now().Add(how.Timeout)})
+}
+
+func (w *Waited) countNudges(since *job.Cursor) error {
+	events, err := since.Read(math.MaxInt, func(e team.Event) bool { return e.Type == team.NudgedType && !e.Reported })
+	w.Nudges = make(map[string]Nudge)
+	for _, event := range events {
+		w.Nudges[event.Worker] = Nudge{w.Nudges[event.Worker].Count + 1, event.CreatedAt}
+	}
+	return err
 }
 
 func progressOf(board team.Board) string {

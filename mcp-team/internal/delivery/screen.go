@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"omx/mcp-team/internal/activity"
 	"omx/mcp-team/internal/terminal"
 	"omx/shared/page"
 )
@@ -14,6 +15,9 @@ import (
 // View is what a pane shows, as far as it matters here.
 type View struct {
 	Question string // the prompt that waits for a person, if there is one
+	Command  string // that the prompt asks to run
+	Limit    string // the last line that says that a usage limit is reached
+	LastLine string // of output, above the input line
 	Busy     bool   // the agent is in the middle of a turn
 	HasInput bool   // there is a place to type
 	Bare     bool   // that place is only a cursor, as it is before a program has drawn anything
@@ -25,6 +29,10 @@ const (
 	frame      = " │┃\u00a0"
 	// nearBottom is the number of lines with text in which prompts are looked for.
 	nearBottom = 20
+	// statusRows is the number of those in which an agent says how its turn stands.
+	statusRows = 8
+	// barePromptRows is how far above a bare cursor a question can stand.
+	barePromptRows = 4
 )
 
 var (
@@ -48,12 +56,25 @@ func Read(screen terminal.Screen, drawsInput bool) View {
 		if row = strings.Trim(row, frame); row == "" {
 			continue
 		}
-		if filled++; filled > nearBottom {
+		filled++
+		if filled > nearBottom {
 			break
 		}
-		view.Busy = view.Busy || filled <= 8 && containsAny(row, busySigns)
+		if filled <= statusRows && containsAny(row, busySigns) {
+			view.Busy = true
+		}
+		if filled <= statusRows && view.Limit == "" && activity.IsUsageLimit(row) {
+			view.Limit = row
+		}
+		if y < inputRow && view.LastLine == "" && !containsAny(row, busySigns) && strings.ContainsFunc(row, unicode.IsLetter) {
+			view.LastLine = row
+		}
+		if command, ok := strings.CutPrefix(row, "$ "); ok && view.Command == "" {
+			view.Command = command
+		}
 		// A question above an input line is an old one, or a quotation.
-		if open := y >= inputRow || view.Bare && filled <= 4; open && (containsAny(row, questions) || isChoice(row)) {
+		open := y >= inputRow || (view.Bare && filled <= barePromptRows)
+		if open && (containsAny(row, questions) || isChoice(row)) {
 			view.Question = page.Line(row, 160)
 		}
 	}
@@ -148,8 +169,9 @@ func plainRows(coloured []string) (rows, bright []string) {
 			if !dim {
 				undimmed.WriteString(text)
 			}
-			var codes string
-			if codes, row, _ = strings.Cut(rest, "m"); found {
+			codes, after, _ := strings.Cut(rest, "m")
+			row = after
+			if found {
 				dim = dimAfter(dim, strings.Split(codes, ";"))
 			}
 		}

@@ -46,7 +46,8 @@ func (c *Cursor) Read(limit int, match func(team.Event) bool) ([]team.Event, err
 	var events []team.Event
 	at, err := c.job.Store.Entries(c.at, func(entry store.Entry) error {
 		if event, ok := team.EventOf(c.job.Name, entry); ok && match(event) {
-			if events = append(events, event); len(events) == limit {
+			events = append(events, event)
+			if len(events) == limit {
 				return store.Stop
 			}
 		}

@@ -5,11 +5,9 @@ package job
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -20,13 +18,13 @@ import (
 	"omx/runtimecore/store"
 	"omx/shared/fault"
 	"omx/shared/jsondoc"
-	"omx/shared/project"
 	"omx/shared/safefile"
+	"omx/shared/userdir"
 )
 
 const (
 	launchFile    = "launch.json"
-	launchVersion = 1
+	launchVersion = 2 // version 1 lacks the last four fields
 	logName       = "runtime"
 	idPrefix      = "omx-"
 )
@@ -42,6 +40,10 @@ type Launch struct {
 	Programs     map[string]agent.Program `json:"programs"`      // by agent type
 	Sandbox      agent.Sandbox            `json:"sandbox"`
 	CheckSeconds int                      `json:"check_seconds"`
+	Checks       []string                 `json:"checks,omitempty"` // the team's; without any, those of the completed tasks
+	Copy         []string                 `json:"copy,omitempty"`   // from the checkout to each worktree; relative to the top
+	Setup        string                   `json:"setup,omitempty"`
+	Leader       string                   `json:"leader_session,omitempty"` // the Codex session that started the team
 }
 
 // Job is a team's open folder.
@@ -53,35 +55,12 @@ type Job struct {
 }
 
 // Root returns the folder that holds all jobs. It need not exist.
-func Root() (string, error) {
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", fmt.Errorf("finding the user's state folder: %w", err)
-		}
-		if state = filepath.Join(home, ".local", "state"); runtime.GOOS == "windows" {
-			state = filepath.Join(home, "AppData", "Local")
-		}
-	}
-	return resolved(filepath.Join(state, "omx", "teams")), nil
-}
-
-// resolved resolves the links in as much of path as exists.
-func resolved(path string) string {
-	if real, err := project.RealPath(path); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
-}
+func Root() (string, error) { return userdir.State("teams") }
 
 // Create makes a job, whose log begins with what begin emits. It fills in the
 // launch's version, id, time and branch prefix.
 func Create(ctx context.Context, root string, launch Launch, begin func(*team.Tx) error) (*Job, error) {
-	if err := os.MkdirAll(root, 0o700); err != nil {
+	if err := safefile.MkdirAll(root, 0o700); err != nil {
 		return nil, err
 	}
 	launch.Version, launch.StartedAt = launchVersion, time.Now().UTC()
@@ -94,7 +73,7 @@ func Create(ctx context.Context, root string, launch Launch, begin func(*team.Tx
 		}
 	}
 	if launch.Repo != nil {
-		launch.Repo.Prefix = "omx/" + launch.Label() + "/"
+		launch.Repo.Prefix = repo.BranchRoot + launch.Label() + "/"
 	}
 	path := filepath.Join(root, launch.ID)
 	folder, err := safefile.Open(path)
@@ -158,7 +137,7 @@ func readLaunch(folder string) (Launch, error) {
 	if err := jsondoc.Unmarshal(data, &launch); err != nil {
 		return launch, fault.New(fault.Damaged, "%s: %w", path, err)
 	}
-	if launch.Version != launchVersion {
+	if launch.Version < 1 || launch.Version > launchVersion {
 		return launch, fault.New(fault.Damaged, "%s has the format version %d; update this program", path, launch.Version)
 	}
 	return launch, nil
@@ -175,23 +154,6 @@ func (j *Job) Discard() {
 
 // Label names the job in tmux and in git.
 func (l Launch) Label() string { return l.Name + "-" + strings.TrimPrefix(l.ID, idPrefix) }
-
-// Outbox returns the one folder here that a worker may write.
-func (j *Job) Outbox(worker string) string { return filepath.Join(j.Path, "outbox", worker) }
-
-// Worktree returns a worker's checkout, for a job that has a Repo.
-func (j *Job) Worktree(worker string) repo.Worktree {
-	return j.Repo.Worktree(worker, filepath.Join(j.Path, "worktrees", j.ID+"-"+worker))
-}
-
-// WorkDir returns where a worker starts: the leader's folder, or its like in the worktree.
-func (j *Job) WorkDir(worker string) string {
-	if j.Repo == nil {
-		return j.Dir
-	}
-	below, _ := filepath.Rel(j.Repo.Top, j.Dir) // both are absolute
-	return filepath.Join(j.Worktree(worker).Dir, below)
-}
 
 // Update records what work emits.
 func (j *Job) Update(ctx context.Context, work func(*team.Tx) error) error {

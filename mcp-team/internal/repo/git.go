@@ -2,36 +2,52 @@
 // team branch, and the merge into the leader's checkout.
 //
 // Git runs outside every sandbox, on folders that agents write. So each call names
-// its git folder, runs no hook or monitor, and never enters a nested repository.
+// its git folder, and never follows a .git file to one that an agent could have made.
 package repo
 
 import (
 	"context"
-	"errors"
-	"os/exec"
 	"strings"
 
 	"omx/shared/git"
 )
 
 // checkout is a working tree and the git folder that belongs to it.
-type checkout struct{ gitDir, dir string }
+type checkout struct {
+	gitDir, dir string
+	// untrusted is set for a submodule, whose git folder may lie among the project's files.
+	untrusted bool
+}
 
-func (c checkout) git(args ...string) (string, error) { return c.run("", nil, args) }
+func (c checkout) git(args ...string) (string, error) { return c.run("", nil, args...) }
 
-// run is never cancelled: a killed git would leave its lock files behind.
-func (c checkout) run(input string, env, args []string) (string, error) {
-	output, err := git.Call{Dir: c.dir, GitDir: c.gitDir, Input: input, Env: env, TrustConfig: true}.Run(context.Background(), args...)
+func (c checkout) run(input string, env []string, args ...string) (string, error) {
+	output, err := c.raw(input, env, args...)
 	return strings.TrimSuffix(output, "\n"), err
 }
 
-// answeredNo reports whether git ended with the code 1, which is an answer and no failure.
-func answeredNo(err error) bool {
-	exit, ok := errors.AsType[*exec.ExitError](err)
-	return ok && exit.ExitCode() == 1
+// raw is never cancelled: a killed git would leave its lock files behind.
+func (c checkout) raw(input string, env []string, args ...string) (string, error) {
+	call := git.Call{Dir: c.dir, GitDir: c.gitDir, Input: input, Env: env, TrustConfig: !c.untrusted}
+	return call.Run(context.Background(), args...)
+}
+
+// list returns the entries that a command prints with -z.
+func (c checkout) list(args ...string) ([]string, error) {
+	output, err := c.raw("", nil, args...)
+	return git.SplitNul(output), err
 }
 
 func (c checkout) head() (string, error) { return c.git("rev-parse", "--verify", "HEAD") }
+
+// resolve returns the commit that a name stands for, or "" if there is none.
+func (c checkout) resolve(name string) (string, error) {
+	commit, err := c.git("rev-parse", "--verify", "--quiet", name+"^{commit}")
+	if git.AnsweredNo(err) {
+		return "", nil
+	}
+	return commit, err
+}
 
 // contains reports whether commit is reachable from tip.
 func (c checkout) contains(tip, commit string) (bool, error) {
@@ -39,26 +55,23 @@ func (c checkout) contains(tip, commit string) (bool, error) {
 		return true, nil
 	}
 	_, err := c.git("merge-base", "--is-ancestor", commit, tip)
-	if answeredNo(err) {
+	if git.AnsweredNo(err) {
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// changes returns the paths that differ from HEAD. A nested repository that git
-// does not track ends in a slash. Our own untracked data does not count.
-func (c checkout) changes() ([]string, error) { return c.status("all") }
+// differing returns the paths that differ between two commits or trees.
+func (c checkout) differing(from, to string) ([]string, error) {
+	return c.list("diff-tree", "-r", "-z", "--name-only", from, to)
+}
 
-// status is changes with git's choice of how far to go into untracked folders.
-func (c checkout) status(untracked string) ([]string, error) {
-	output, err := c.git("status", "--porcelain", "-z", "--untracked-files="+untracked, "--ignore-submodules=dirty", "--no-renames")
-	var paths []string
-	for _, entry := range git.SplitNul(output) {
-		if path := entry[3:]; !strings.HasPrefix(entry, "??") || !strings.Contains("/"+path, "/.omx/") {
-			paths = append(paths, path)
-		}
+// teamIdentity stands in for a user whom git does not know.
+func teamIdentity() []string {
+	return []string{
+		"GIT_AUTHOR_NAME=OMX team", "GIT_AUTHOR_EMAIL=team@omx.invalid",
+		"GIT_COMMITTER_NAME=OMX team", "GIT_COMMITTER_EMAIL=team@omx.invalid",
 	}
-	return paths, err
 }
 
 // commitTree makes a commit as the user, or as the team if git does not know the user.
@@ -67,19 +80,19 @@ func (c checkout) commitTree(tree, message string, parents ...string) (string, e
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	commit, err := c.run(message+"\n", nil, args)
+	commit, err := c.run(message+"\n", nil, args...)
 	if err == nil {
 		return commit, nil
 	}
-	return c.run(message+"\n", []string{
-		"GIT_AUTHOR_NAME=OMX team", "GIT_AUTHOR_EMAIL=team@omx.invalid",
-		"GIT_COMMITTER_NAME=OMX team", "GIT_COMMITTER_EMAIL=team@omx.invalid",
-	}, args)
+	return c.run(message+"\n", teamIdentity(), args...)
 }
 
 // merge returns a commit that has both others, or the files in which they
 // conflict. It touches no branch and no working tree.
 func (c checkout) merge(ours, theirs, message string) (commit string, conflicts []string, err error) {
+	if ours == theirs {
+		return ours, nil, nil
+	}
 	switch base, err := c.git("merge-base", ours, theirs); {
 	case err != nil:
 		return "", nil, err
@@ -88,14 +101,23 @@ func (c checkout) merge(ours, theirs, message string) (commit string, conflicts 
 	case base == theirs:
 		return ours, nil, nil
 	}
-	output, err := c.git("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
-	fields := git.SplitNul(output)
-	if answeredNo(err) && len(fields) > 1 {
-		return "", fields[1:], nil
+	tree, conflicts, err := c.mergeTree(ours, theirs)
+	if err != nil || conflicts != nil {
+		return "", conflicts, err
 	}
-	if err != nil {
+	commit, err = c.commitTree(tree, message, ours, theirs)
+	return commit, nil, err
+}
+
+func (c checkout) mergeTree(ours, theirs string) (tree string, conflicts []string, err error) {
+	fields, err := c.list("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+	switch {
+	case git.AnsweredNo(err) && len(fields) > 1:
+		return "", fields[1:], nil
+	case git.AnsweredNo(err) && len(fields) == 1: // a renamed folder can conflict in no one file
+		return "", []string{"."}, nil
+	case err != nil:
 		return "", nil, err
 	}
-	commit, err = c.commitTree(fields[0], message, ours, theirs)
-	return commit, nil, err
+	return fields[0], nil, nil
 }

@@ -12,18 +12,24 @@ import (
 	"omx/shared/project"
 )
 
+// BranchRoot starts the name of every team's branches.
+const BranchRoot = "omx/"
+
+const heads = "refs/heads/"
+
 // Repo is the leader's checkout, as it was found when the team started.
 type Repo struct {
-	Top       string `json:"top"`
-	GitDir    string `json:"git_dir"`
-	CommonDir string `json:"common_dir"` // differs from GitDir if the leader is in a linked worktree
-	Base      string `json:"base"`       // the commit that the team starts from
-	Prefix    string `json:"prefix"`     // of all the team's branches
+	Top        string `json:"top"`
+	GitDir     string `json:"git_dir"`
+	CommonDir  string `json:"common_dir"`            // differs from GitDir if the leader is in a linked worktree
+	Base       string `json:"base"`                  // the commit that the team starts from
+	BaseBranch string `json:"base_branch,omitempty"` // the branch that was checked out then
+	Prefix     string `json:"prefix"`                // of all the team's branches
 }
 
 // Find returns the repository that holds dir, or nil if there is none.
 func Find(dir string) (*Repo, error) {
-	top, inGit := project.GitTop(dir)
+	top, inGit := project.Checkout(dir)
 	if !inGit {
 		return nil, nil
 	}
@@ -31,14 +37,15 @@ func Find(dir string) (*Repo, error) {
 		return nil, fault.New(fault.NotFound, "%s is in a git repository, but git is not on PATH", dir)
 	}
 	found := checkout{dir: top}
-	tooOld := make(chan error, 1)
+	tooOld, branch := make(chan error, 1), make(chan string, 1)
 	go func() { tooOld <- found.checkVersion() }()
+	go func() { branch <- found.branch() }()
 	output, err := found.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
 	if err := <-tooOld; err != nil {
 		return nil, err
 	}
 	lines := strings.Split(output, "\n")
-	if answeredNo(err) {
+	if git.AnsweredNo(err) {
 		return nil, fault.New(fault.InvalidInput, "%s has no commit yet for the workers to start from; commit first", top)
 	}
 	if err != nil {
@@ -47,7 +54,7 @@ func Find(dir string) (*Repo, error) {
 	if len(lines) != 3 {
 		return nil, fault.New(fault.InvalidInput, "the path %q has a line break", top)
 	}
-	return &Repo{Top: top, GitDir: filepath.Clean(lines[0]), CommonDir: filepath.Clean(lines[1]), Base: lines[2]}, nil
+	return &Repo{Top: top, GitDir: filepath.Clean(lines[0]), CommonDir: filepath.Clean(lines[1]), Base: lines[2], BaseBranch: <-branch}, nil
 }
 
 func (c checkout) checkVersion() error {
@@ -59,133 +66,18 @@ func (c checkout) checkVersion() error {
 	return err
 }
 
-func (r *Repo) leader() checkout { return checkout{r.GitDir, r.Top} }
+// branch returns the branch that is checked out, or "" if HEAD is detached.
+func (c checkout) branch() string {
+	ref, _ := c.git("symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, heads)
+}
 
-// Branch returns the name of the team branch.
-func (r *Repo) Branch() string { return r.Prefix + "team" }
+func (r *Repo) leader() checkout { return checkout{gitDir: r.GitDir, dir: r.Top} }
 
-// Uncommitted returns the leader's changed paths. An untracked folder is one, however large.
-func (r *Repo) Uncommitted() ([]string, error) { return r.leader().status("normal") }
-
-// Merge returns the team's head with commit merged, or the files that conflict.
+// Merge returns head with commit merged, or the files that conflict.
 func (r *Repo) Merge(head, commit, message string) (merged string, conflicts []string, err error) {
 	return r.leader().merge(head, commit, message)
 }
 
-// Publish moves the team branch forward to head. It leaves alone a branch on which
-// someone has put commits of their own.
-func (r *Repo) Publish(head string) error {
-	git, ref := r.leader(), "refs/heads/"+r.Branch()
-	current, err := git.git("rev-parse", "--verify", "--quiet", ref)
-	if err != nil && !answeredNo(err) || current == head {
-		return err
-	}
-	if current != "" {
-		if forward, err := git.contains(head, current); !forward {
-			return err
-		}
-	}
-	_, err = git.git("update-ref", ref, head, current)
-	return err
-}
-
-// Keep gives a commit a branch of its own, and returns the branch's name.
-func (r *Repo) Keep(commit string) (string, error) {
-	branch := r.Prefix + "kept-" + commit[:10]
-	_, err := r.leader().git("update-ref", "refs/heads/"+branch, commit)
-	return branch, err
-}
-
-// Missing returns the commits of the team's head that the leader's HEAD does not reach.
-func (r *Repo) Missing(head string) (map[string]bool, error) {
-	output, err := r.leader().git("rev-list", head, "^HEAD", "--")
-	missing := make(map[string]bool)
-	for commit := range strings.FieldsSeq(output) {
-		missing[commit] = true
-	}
-	return missing, err
-}
-
-// Integration is how Integrate ended.
-type Integration struct {
-	Head      string   // the leader's HEAD afterwards
-	Files     []string // that changed
-	Conflicts []string // if there are any, nothing changed
-}
-
-// Integrate merges head into the leader's checkout, whole or not at all. Git
-// refuses to overwrite uncommitted work, and allowed may refuse a path.
-func (r *Repo) Integrate(head string, allowed func(path string) error) (Integration, error) {
-	own := r.leader()
-	before, err := own.head()
-	if err != nil {
-		return Integration{}, err
-	}
-	merged, conflicts, err := own.merge(before, head, "Merge branch '"+r.Branch()+"'")
-	if err != nil || conflicts != nil || merged == before {
-		return Integration{Head: before, Conflicts: conflicts}, err
-	}
-	output, err := own.git("diff-tree", "-r", "-z", "--name-only", before, merged)
-	if err != nil {
-		return Integration{}, err
-	}
-	files := git.SplitNul(output)
-	for _, file := range files {
-		if err := allowed(filepath.Join(r.Top, file)); err != nil {
-			return Integration{}, err
-		}
-	}
-	_, err = own.git("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged)
-	return Integration{Head: merged, Files: files}, err
-}
-
-// Kept is work that a clean-up has left in place.
-type Kept struct {
-	Worktree string `json:"worktree,omitempty"`
-	Branch   string `json:"branch,omitempty"`
-	Reason   string `json:"reason"`
-}
-
-// Prune removes the worktrees and branches whose work is safe elsewhere: in the
-// leader's HEAD or on the team branch. It returns how many, and names the rest.
-func (r *Repo) Prune(head string, worktrees []Worktree) (removed int, kept []Kept, err error) {
-	git := r.leader()
-	missing, err := r.Missing(head)
-	if err == nil && len(missing) > 0 {
-		err = r.Publish(head)
-	}
-	if err != nil {
-		return 0, nil, err
-	}
-	inUse := make(map[string]bool)
-	for _, worktree := range worktrees {
-		if !worktree.exists() {
-			continue
-		}
-		if err := worktree.removeIfMerged(head); err != nil {
-			inUse[worktree.Branch] = true
-			kept = append(kept, Kept{worktree.Dir, worktree.Branch, err.Error()})
-		} else {
-			removed++
-		}
-	}
-	branches, err := git.git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads/"+r.Prefix)
-	for line := range strings.Lines(branches) {
-		branch, tip, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if inUse[branch] {
-			continue
-		}
-		safe, _ := git.contains("HEAD", tip)
-		if !safe && branch != r.Branch() {
-			safe, _ = git.contains(head, tip)
-		}
-		if !safe {
-			kept = append(kept, Kept{Branch: branch, Reason: "it has commits that the leader's HEAD lacks"})
-		} else if _, err := git.git("branch", "-D", branch); err != nil {
-			kept = append(kept, Kept{Branch: branch, Reason: err.Error()})
-		} else {
-			removed++
-		}
-	}
-	return removed, kept, err
-}
+// Contains reports whether commit is reachable from tip.
+func (r *Repo) Contains(tip, commit string) (bool, error) { return r.leader().contains(tip, commit) }

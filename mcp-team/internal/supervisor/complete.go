@@ -5,112 +5,222 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/mcp-team/internal/api"
+	"omx/mcp-team/internal/job"
+	"omx/mcp-team/internal/repo"
 	"omx/mcp-team/internal/team"
+	"omx/mcp-team/internal/workspace"
 	"omx/shared/page"
-	"omx/shared/proc"
-	"omx/shared/redact"
 )
 
-// complete gathers the evidence for a task, and lets the state machine decide. The
-// team branch moves only after the log has, so it never holds the work of a task
-// that is not completed.
-func (s *supervisor) complete(ctx context.Context, call api.Call, key string) (jsontext.Value, error) {
-	var task team.Task
-	var member team.Member
-	var answered jsontext.Value
-	err := s.job.Store.View(func(tx *team.Tx) (err error) {
-		if answered = tx.State.Record(key); answered == nil {
-			task, err = team.Held(tx, call.Holding())
-			member, _ = tx.State.Member(task.Claim.Owner)
+// attempt is one report of a task, on its way through the merge queue.
+type attempt struct {
+	call    api.Call
+	key     string // of its answer
+	holding team.Holding
+	task    team.Task
+	own     workspace.Workspace // the worker's
+	commit  string              // its HEAD, with all the work
+}
+
+// report gathers the evidence for a task that a worker calls ended, and lets the state machine decide.
+func (s *supervisor) report(ctx context.Context, call api.Call, key string, holding team.Holding, to team.Status) (jsontext.Value, error) {
+	a := &attempt{call: call, key: key, holding: holding}
+	if answered, err := s.refresh(a); answered != nil || err != nil {
+		return answered, err
+	}
+	worker := a.task.Claim.Owner
+	defer s.lockFolder(worker)()
+	if answered, err := s.refresh(a); answered != nil || err != nil {
+		return answered, err
+	}
+	switch {
+	case to == team.Failed:
+		if now, err := s.situationOf(worker); err == nil && a.task.Claim.Prepared {
+			_, err = s.keep(ctx, worker, now)
+			s.note(err) // the files stay in the worktree
+		}
+		return s.runOnce(ctx, call, key)
+	case s.job.Repo == nil:
+		if err := s.runChecks(ctx, worker, a.task, s.job.Checks, &a.call.Evidence); err != nil {
+			return nil, err
+		}
+		return s.runOnce(ctx, a.call, key)
+	case !a.task.Claim.Prepared:
+		return nil, errors.New("the worktree was never brought up to date for this task; run next-task first")
+	}
+	a.own = s.job.Workspace(worker)
+	if err := retry(func() error { return s.commit(a) }); err != nil {
+		return nil, fmt.Errorf("the task is still yours, because its work could not be committed: %w", err)
+	}
+	if a.call.Evidence.Unresolved {
+		return s.runOnce(ctx, a.call, key)
+	}
+	return s.enqueue(ctx, a)
+}
+
+// refresh reads the attempt's task, if its claim stands. It returns the answer that the report has had, if any.
+func (s *supervisor) refresh(a *attempt) (answered jsontext.Value, err error) {
+	err = s.job.Store.View(func(tx *team.Tx) (err error) {
+		answered = tx.State.Record(a.key)
+		if answered == nil {
+			a.task, err = team.Held(tx, a.holding)
 		}
 		return err
 	})
-	if answered != nil || err != nil {
-		return answered, err
-	}
-	if s.job.Repo != nil && !task.Claim.Prepared {
-		return nil, errors.New("the worktree was never brought up to date for this task; run next-task first")
-	}
-	st := s.seats[member.Name]
-	st.folder.Lock()
-	defer st.folder.Unlock()
-	if task.Check != "" {
-		call.Evidence.CheckPassed, call.Evidence.CheckOutput = s.check(ctx, member, task.Check)
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-	}
-	if s.job.Repo == nil || task.Check != "" && !call.Evidence.CheckPassed {
-		return s.runOnce(ctx, call, key)
-	}
-	if err := s.commit(task, &call.Evidence); err != nil {
-		return nil, fmt.Errorf("the task is still yours, because its work could not be committed: %w", err)
-	}
-	s.merging.Lock()
-	defer s.merging.Unlock()
-	if err := s.merge(task, &call.Evidence); err != nil {
-		return nil, fmt.Errorf("the task is still yours, because its work could not be merged: %w", err)
-	}
-	data, err := s.runOnce(ctx, call, key)
-	if facts, _ := s.job.Facts(); err == nil && facts.Head != "" && facts.Head == call.Evidence.Head {
-		s.note(retry(func() error { return s.job.Repo.Publish(facts.Head) }))
-	}
-	return data, err
+	return answered, err
 }
 
-func (s *supervisor) commit(task team.Task, evidence *team.Evidence) error {
+// commit commits the worker's files, unless they still have conflict markers, and saves those that the commit lacks.
+func (s *supervisor) commit(a *attempt) error {
 	facts, err := s.job.Facts()
 	if err != nil {
 		return err
 	}
-	message := fmt.Sprintf("%s\n\nTask %s of the team %s, by %s.", page.Line(task.Subject, 72), task.ID, s.job.Name, task.Claim.Owner)
+	evidence := &a.call.Evidence
 	evidence.InGit = true
-	return retry(func() (err error) {
-		evidence.Commit, err = s.job.Worktree(task.Claim.Owner).Commit(facts.Head, message)
-		return err
-	})
-}
-
-func (s *supervisor) merge(task team.Task, evidence *team.Evidence) error {
-	facts, err := s.job.Facts()
-	if err != nil || evidence.Commit == "" {
+	if evidence.Conflicts, err = a.own.StillInConflict(facts.Head, a.task.Conflicts); err != nil {
 		return err
 	}
-	message := fmt.Sprintf("Merge task %s: %s", task.ID, page.Line(task.Subject, 60))
-	if evidence.Head, evidence.Conflicts, err = s.job.Repo.Merge(facts.Head, evidence.Commit, message); evidence.Conflicts != nil {
-		evidence.Branch, err = s.job.Repo.Keep(evidence.Commit)
+	evidence.Unresolved = len(evidence.Conflicts) > 0
+	if evidence.Unresolved {
+		return nil
 	}
+	work, err := a.own.Scan()
+	if err != nil {
+		return err
+	}
+	if len(work.Nested) > 0 {
+		return fmt.Errorf("a nested git repository cannot be committed: remove %s.git, or ignore the folder", work.Nested[0])
+	}
+	worker := a.task.Claim.Owner
+	if evidence.Work, err = s.job.SaveLeftOut(worker, work, s.job.SavedOf(a.task.ID)); err != nil {
+		return err
+	}
+	a.commit, err = a.own.Commit(work, fmt.Sprintf("%s\n\nTask %s of the team %s, by %s.", page.Line(a.task.Subject, 72), a.task.ID, s.job.Name, worker))
 	return err
 }
 
-// check runs a task's check in the worker's folder and sandbox.
-func (s *supervisor) check(ctx context.Context, member team.Member, script string) (passed bool, report string) {
-	limit := time.Duration(s.job.CheckSeconds) * time.Second
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	argv := s.job.Sandbox.Check(s.job.Programs[member.Agent], script)
-	cmd := proc.GroupCommand(ctx, argv[0], argv[1:]...)
-	output := proc.Tail{Size: 4000}
-	cmd.Dir, cmd.Stdout, cmd.Stderr = s.job.WorkDir(member.Name), &output, &output
-	cmd.Env = append(cmd.Environ(), s.place(member.Name).Env()...)
-	err := cmd.Start()
-	if err == nil {
-		// The next supervisor runs the check again, and must not find this one still at it.
-		defer proc.Tie(cmd.Process)()
-		err = cmd.Wait()
-		_ = proc.KillGroup(cmd.Process) // whatever it left running
+func mergeMessage(task team.Task) string {
+	return fmt.Sprintf("Merge task %s: %s", task.ID, page.Line(task.Subject, 60))
+}
+
+// enqueue waits for the attempt's turn, and merges and checks it. The team branch moves
+// only after the log has, so it never holds the work of a task that is not completed.
+func (s *supervisor) enqueue(ctx context.Context, a *attempt) (jsontext.Value, error) {
+	s.queue.Lock()
+	defer s.queue.Unlock()
+	if answered, err := s.refresh(a); answered != nil || err != nil {
+		return answered, err
 	}
-	if cmd.ProcessState != nil && cmd.ProcessState.Success() {
-		return true, ""
+	evidence := &a.call.Evidence
+	tip, head, err := s.mergeAndCheck(ctx, a)
+	refused := len(evidence.Conflicts) > 0 || evidence.Failure != ""
+	if err == nil && refused && evidence.Commit != "" {
+		evidence.Branch, err = s.job.Repo.KeepTask(a.task.ID, evidence.Commit)
 	}
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = fmt.Errorf("stopped after %v", limit)
+	if err != nil {
+		return nil, fmt.Errorf("the task is still yours, because its work could not be merged and checked: %w", err)
 	}
-	text, _ := redact.Text(strings.ToValidUTF8(output.String(), ""))
-	return false, strings.TrimSpace(fmt.Sprintf("The check `%s` failed (%v).\n%s", page.Line(script, 200), err, text))
+	data, err := s.runOnce(ctx, a.call, a.key)
+	if err != nil {
+		return nil, err
+	}
+	now, err := s.situationOf(a.task.Claim.Owner)
+	switch {
+	case err != nil:
+	case !refused && now.head == evidence.Head:
+		s.publish(now.head, tip)
+	case !refused || now.held.ID != a.task.ID:
+	case len(evidence.Conflicts) > 0:
+		err = retry(func() error { return a.own.OpenMerge(head) })
+	default: // so that the worker can see the failure for itself
+		err = retry(func() error { return a.own.Advance(evidence.Head) })
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the task is still yours, and the team's work could not be merged into your folder: %w. The report was answered: %s", err, data)
+	}
+	return data, nil
+}
+
+// mergeAndCheck fills in the evidence. It returns the team branch, and the head that the work was merged with.
+func (s *supervisor) mergeAndCheck(ctx context.Context, a *attempt) (tip repo.Tip, head string, err error) {
+	board, err := s.job.Board()
+	if err != nil {
+		return tip, "", err
+	}
+	evidence := &a.call.Evidence
+	err = retry(func() (err error) {
+		if tip, err = s.job.Repo.Tip(); err == nil {
+			head, err = s.job.Repo.WithOwnCommits(board.Head, tip)
+		}
+		if err == nil {
+			evidence.Head, evidence.Conflicts, err = s.job.Repo.Merge(head, a.commit, mergeMessage(a.task))
+		}
+		return err
+	})
+	if evidence.Head != head {
+		evidence.Commit = a.commit
+	}
+	nothingToCheck := len(evidence.Conflicts) > 0 || (a.task.NeedsChanges && evidence.Commit == "")
+	if err != nil || nothingToCheck {
+		return tip, head, err
+	}
+	checks := s.job.Checks
+	if len(checks) == 0 {
+		checks = board.Checks(team.Completed)
+	}
+	if a.task.Check == "" && len(checks) == 0 {
+		return tip, head, nil
+	}
+	if err := s.checkOut(ctx, board, evidence); err != nil || evidence.Failure != "" {
+		return tip, head, err
+	}
+	if err := s.runChecks(ctx, job.QueueRole, a.task, checks, evidence); err != nil {
+		return tip, head, err
+	}
+	if evidence.Failure != "" {
+		evidence.Failure += whereItRan(evidence, a.commit)
+	}
+	tip, err = s.job.Repo.Tip() // a person may have committed there meanwhile, or checked it out
+	return tip, head, err
+}
+
+// whereItRan tells a worker why a check may pass in its own folder and fail in the queue.
+func whereItRan(evidence *team.Evidence, commit string) string {
+	var notes []string
+	if evidence.Head != commit {
+		notes = append(notes, "It ran on your work merged with the team's, which your folder now has too.")
+	}
+	if len(evidence.LeftOut) > 0 {
+		notes = append(notes, "It ran in a fresh checkout, which lacks these files that cannot be committed (ignored, in .omx or in a submodule): "+
+			page.Line(strings.Join(evidence.LeftOut, ", "), 500)+".")
+	}
+	return after("\n", strings.Join(notes, " "))
+}
+
+// publish moves the team branch. The caller holds the queue.
+func (s *supervisor) publish(head string, tip repo.Tip) {
+	err := s.job.Repo.Publish(head, tip)
+	s.behind.Store(err != nil || tip.CheckedOut)
+	s.note(err)
+}
+
+// catchUp brings the team branch up to the log, unless the queue is about to.
+func (s *supervisor) catchUp() {
+	if !s.queue.TryLock() {
+		return
+	}
+	defer s.queue.Unlock()
+	s.behind.Store(true)
+	facts, err := s.job.Facts()
+	if err != nil {
+		return
+	}
+	if tip, err := s.job.Repo.Tip(); err == nil {
+		s.publish(facts.Head, tip)
+	}
 }

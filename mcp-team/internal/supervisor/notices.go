@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"omx/mcp-team/internal/team"
 	"omx/mcp-team/internal/terminal"
 	"omx/runtimecore/engine"
+	"omx/shared/page"
 )
 
 // answerTime is how long a worker has to answer an offer before it is made again.
@@ -17,20 +19,21 @@ const answerTime = 20 * time.Second
 
 // offers returns the steps that tell idle workers of ready tasks. Each notice
 // costs a model's turn, so it wakes no more workers than there are tasks.
-func (s *supervisor) offers(board team.Board) (steps []func(*team.Tx) error) {
+func (s *supervisor) offers(board team.Board) (steps []step) {
 	untaken := len(board.Ready)
 	var idle, barred []team.Worker
 	for _, worker := range board.Workers {
-		view := s.seats[worker.Name].view
+		view := s.seat(worker.Name).view
 		switch {
-		case worker.Task != "" || !worker.HasWork || worker.State != engine.Idle || view.Busy || view.Question != "":
+		case worker.Task != "" || !worker.HasWork || worker.Trouble.Kind == team.UsageLimit:
+		case worker.State != engine.Idle || view.Busy || view.Question != "":
 		case view.Obstacle(false) != "":
 			if worker.Offers == 0 { // its notice will be held, and so status names the obstacle
 				barred = append(barred, worker)
 			}
 		case time.Since(worker.OfferedAt) < answerTime:
 			untaken--
-		case worker.Offers < team.MaxOffers && len(worker.Notices) == 0 && time.Since(s.seats[worker.Name].lastAsked()) >= tick:
+		case worker.Offers < team.MaxOffers && len(worker.Notices) == 0 && time.Since(s.seat(worker.Name).lastAsked()) >= tick:
 			idle = append(idle, worker)
 		}
 	}
@@ -48,7 +51,7 @@ func (s *supervisor) offers(board team.Board) (steps []func(*team.Tx) error) {
 // deliver starts a notice for each worker that has pending dispatches.
 func (s *supervisor) deliver(ctx context.Context, board team.Board, panes map[string][]terminal.Pane, knownAt time.Time) {
 	for _, worker := range board.Workers {
-		st := s.seats[worker.Name]
+		st := s.seat(worker.Name)
 		pane, alive := livePane(panes[worker.Name])
 		// A starting worker gets its mail with its first task.
 		if len(worker.Notices) == 0 || !alive || !worker.Running() || worker.State == engine.Starting {
@@ -79,4 +82,22 @@ func (s *supervisor) notify(ctx context.Context, st *seat, target delivery.Targe
 	if outcome == delivery.Held {
 		time.Sleep(tick)
 	}
+}
+
+// announce tells the people who are attached to tmux when a worker needs them, and when the team ends.
+func (s *supervisor) announce(ctx context.Context, board team.Board) {
+	tell := func(about, news string) {
+		if news != "" && news != s.announced[about] {
+			s.note(s.server.Announce(ctx, "Team "+s.job.Name+": "+page.Line(news, 200)))
+		}
+		s.announced[about] = news
+	}
+	for _, worker := range board.Workers {
+		tell(worker.Name, board.BlockerOf(worker))
+	}
+	ending := ""
+	if counts := board.Counts(); board.Status() != team.Running {
+		ending = fmt.Sprintf("%s, with %d of %s done", board.Status(), counts.Completed, page.Count(counts.Total, "task"))
+	}
+	tell("", ending)
 }

@@ -6,6 +6,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,12 +14,11 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"omx/mcp-team/internal/agent"
-	"omx/mcp-team/internal/delivery"
+	"omx/mcp-team/internal/activity"
 	"omx/mcp-team/internal/job"
-	"omx/mcp-team/internal/outbox"
 	"omx/mcp-team/internal/team"
 	"omx/mcp-team/internal/terminal"
 	"omx/mcp-team/internal/watch"
@@ -32,41 +32,30 @@ const (
 )
 
 type supervisor struct {
-	job    *job.Job
-	server terminal.Server
-	self   string // the path of this program
-	seats  map[string]*seat
-	log    *log.Logger
+	job      *job.Job
+	server   terminal.Server
+	self     string // the path of this program
+	log      *log.Logger
+	requests *watch.Watch // on the outboxes
+
+	seating sync.RWMutex // guards seats
+	seats   map[string]*seat
 
 	authority sync.Mutex // guards fence
 	fence     engine.Fence
-	merging   sync.Mutex // held from reading the team's head to publishing the next
-	creating  sync.Mutex // git cannot add two worktrees at once
+	queue     sync.Mutex  // held from reading the team's head to publishing the next
+	folders   sync.Map    // a *sync.Mutex for each worker
+	creating  sync.Mutex  // git cannot add two worktrees at once
+	behind    atomic.Bool // the team branch could not be moved to the team's head
+
+	// Only the loop that watches the panes uses these.
+	sessions   activity.Finder
+	searchedAt time.Time         // for sessions
+	announced  map[string]string // the last notice about each worker, and for "" about the team
+	hasLooked  bool              // at the panes
 
 	// children counts the goroutines that run git or a check, which must end before we do.
 	children sync.WaitGroup
-}
-
-// seat is what the supervisor knows of a worker, or of the leader, beyond the log.
-type seat struct {
-	name string
-	box  outbox.Box
-	// drawsInput is for delivery.Read.
-	drawsInput bool
-	// folder is held for whatever needs the worker's folder to stay as it is.
-	folder sync.Mutex
-
-	mu       sync.Mutex
-	serving  map[string]bool // the ids of the requests being answered
-	askedAt  time.Time       // when a request last came or was answered
-	starting bool
-	typing   bool
-	settled  time.Time // when it last stopped starting or typing
-
-	// Only the loop that watches the panes uses these.
-	view     delivery.View
-	viewedAt time.Time
-	busyAt   time.Time // the last sign of life on its screen
 }
 
 // Run supervises a job until it is closed or ctx ends. It must run in a pane of
@@ -89,32 +78,35 @@ func Run(ctx context.Context, j *job.Job, logger *log.Logger) error {
 	if err != nil || !board.ClosedAt.IsZero() {
 		return err
 	}
-	agents := map[string]string{team.Leader: ""}
-	for _, worker := range board.Workers {
-		agents[worker.Name] = worker.Agent
-	}
-	var outboxes []string
-	for name, agentType := range agents {
-		box, err := outbox.Open(j.Outbox(name))
-		if err != nil {
-			return err
-		}
-		s.seats[name] = &seat{name: name, box: box, drawsInput: agent.DrawsInput(agentType), serving: make(map[string]bool), busyAt: time.Now()}
-		outboxes = append(outboxes, j.Outbox(name))
+	s.sessions.Since, s.announced, s.requests = j.StartedAt, make(map[string]string), watch.New()
+	defer s.requests.Close()
+	if err := cmp.Or(s.addSeat(team.Leader, ""), s.seatWorkers(board)); err != nil {
+		return err
 	}
 	defer s.children.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	requests := watch.New(outboxes...)
-	s.children.Go(func() { s.serveOutboxes(ctx, requests) })
+	s.children.Go(func() { s.serveOutboxes(ctx) })
+	s.children.Go(func() { s.note(s.tryChecks(ctx, board)) })
+	s.children.Go(func() { s.note(s.warmQueue(ctx, board)) })
 	return s.watchTeam(ctx)
+}
+
+func (s *supervisor) seatWorkers(board team.Board) error {
+	for _, worker := range board.Workers {
+		if err := s.addSeat(worker.Name, worker.Agent); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // takeOver acquires the lease under a new id, which fences off any former holder,
 // and brings the team branch up to the log.
 func (s *supervisor) takeOver(ctx context.Context) (board team.Board, err error) {
 	err = s.job.Update(ctx, func(tx *team.Tx) error {
-		if board = tx.State.Board(); !board.ClosedAt.IsZero() {
+		board = tx.State.Board()
+		if !board.ClosedAt.IsZero() {
 			return nil
 		}
 		if err := s.acquire(tx); err != nil {
@@ -123,7 +115,7 @@ func (s *supervisor) takeOver(ctx context.Context) (board team.Board, err error)
 		return tx.Emit(team.SupervisorStarted{PID: os.Getpid(), Socket: s.server.Socket})
 	})
 	if err == nil && s.job.Repo != nil && board.ClosedAt.IsZero() {
-		s.note(s.job.Repo.Publish(board.Head))
+		s.catchUp()
 	}
 	return board, err
 }
@@ -180,13 +172,16 @@ func (s *supervisor) watchTeam(ctx context.Context) error {
 		info, err := os.Stat(s.job.Store.Path())
 		if err == nil && info.Size() != size {
 			size = info.Size()
-			board, err = s.job.Board()
+			if board, err = s.job.Board(); err == nil {
+				err = s.seatWorkers(board)
+			}
 		}
 		if err != nil || !board.ClosedAt.IsZero() {
 			return err
 		}
 		if time.Since(renewedAt) > time.Minute {
-			if renewedAt = began; errors.Is(s.update(ctx, func(*team.Tx) error { return nil }), errFenced) {
+			renewedAt = began
+			if errors.Is(s.update(ctx, func(*team.Tx) error { return nil }), errFenced) {
 				return errFenced
 			}
 		}
@@ -196,7 +191,11 @@ func (s *supervisor) watchTeam(ctx context.Context) error {
 				err = s.tend(ctx, board, panes, began)
 			}
 			s.note(err)
+			if s.behind.Load() {
+				s.catchUp()
+			}
 		}
+		s.announce(ctx, board)
 		s.deliver(ctx, board, panes, began)
 		// A busy log is read at most ten times a second.
 		if changes.Wait(ctx, time.Until(lookedAt.Add(tick))) != nil {
@@ -204,32 +203,4 @@ func (s *supervisor) watchTeam(ctx context.Context) error {
 		}
 		time.Sleep(time.Until(began.Add(tick / 10)))
 	}
-}
-
-// begin sets one of a seat's flags and reports true, unless the seat is starting
-// or typing, or was so after the time from which the caller's knowledge dates.
-func (st *seat) begin(flag *bool, knownAt time.Time) bool {
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	if st.starting || st.typing || st.settled.After(knownAt) {
-		return false
-	}
-	*flag = true
-	return true
-}
-
-func (st *seat) end(flag *bool) {
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	*flag, st.settled = false, time.Now()
-}
-
-// lastAsked returns when the worker last had a request open.
-func (st *seat) lastAsked() time.Time {
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	if len(st.serving) > 0 {
-		return time.Now()
-	}
-	return st.askedAt
 }

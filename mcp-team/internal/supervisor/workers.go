@@ -3,7 +3,6 @@ package supervisor
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -15,12 +14,10 @@ import (
 	"omx/mcp-team/internal/terminal"
 	"omx/runtimecore/engine"
 	"omx/shared/page"
+	"omx/shared/project"
 	"omx/shared/redact"
+	"omx/shared/workers"
 )
-
-// startup is how long nothing is typed to a worker that has not begun to work. An
-// agent may draw its input line first, and a question over it later.
-const startup = 30 * time.Second
 
 // tend brings the log in line with the panes, and starts the workers that are
 // needed. board and panes date from knownAt.
@@ -32,17 +29,21 @@ func (s *supervisor) tend(ctx context.Context, board team.Board, panes map[strin
 	if err := s.readScreens(ctx, panes); err != nil {
 		return err
 	}
-	var steps []func(*team.Tx) error
+	steps := s.findSessions(board)
 	for _, worker := range board.Workers {
-		st := s.seats[worker.Name]
-		if _, alive := livePane(panes[worker.Name]); alive {
+		st, own := s.seat(worker.Name), panes[worker.Name]
+		_, alive := livePane(own)
+		wanted := (worker.Starts == 0 || worker.HasWork) && !worker.Retired && !board.Closing
+		switch {
+		case alive:
 			steps = append(steps, st.observe(worker, board)...)
-		} else if needed := worker.Starts == 0 || worker.HasWork; worker.Running() || needed && !worker.Retired && !board.Closing {
-			if st.begin(&st.starting, knownAt) {
-				s.children.Go(func() { s.replace(ctx, worker, panes[worker.Name]) })
-			}
+		case worker.Running() && len(own) == 0 && !s.hasLooked: // its pane went with the last supervisor's
+			steps = append(steps, func(tx *team.Tx) error { return team.Interrupt(tx, worker.Name) })
+		case (worker.Running() || wanted) && st.begin(&st.starting, knownAt):
+			s.children.Go(func() { s.replace(ctx, worker, own) })
 		}
 	}
+	s.hasLooked = true
 	if board.Status() == team.Running && !slices.ContainsFunc(board.Workers, mayStillWork) {
 		steps = append(steps, func(tx *team.Tx) error { return team.FailIfDeserted(tx, "all were stopped") })
 	}
@@ -75,8 +76,9 @@ func (s *supervisor) readScreens(ctx context.Context, panes map[string][]termina
 	var changed []terminal.Pane
 	now := time.Now()
 	for name, own := range panes {
-		st, pane := s.seats[name], own[len(own)-1]
+		st, pane := s.seat(name), own[len(own)-1]
 		if st != nil && pane.Output.Unix() >= st.viewedAt.Unix() {
+			st.outputAt = pane.Output
 			seats, changed = append(seats, st), append(changed, pane)
 		}
 	}
@@ -87,38 +89,9 @@ func (s *supervisor) readScreens(ctx context.Context, panes map[string][]termina
 	return err
 }
 
-// observe returns the steps that record what a live worker's pane shows.
-func (st *seat) observe(worker team.Worker, board team.Board) (steps []func(*team.Tx) error) {
-	state, asked := engine.Idle, st.lastAsked()
-	switch {
-	case st.view.Question != "":
-		state = engine.Blocked
-	case st.view.Busy, time.Since(asked) < tick:
-		state = engine.Working
-	case worker.State == engine.Starting && asked.Before(worker.Since) && time.Since(worker.Since) < startup:
-		state = engine.Starting
-	}
-	if question := st.view.Question; state != worker.State || state == engine.Blocked && question != worker.Reason {
-		steps = append(steps, func(tx *team.Tx) error { return team.Observe(tx, worker.Name, state, question) })
-	}
-	if state != engine.Idle {
-		st.busyAt = time.Now()
-	}
-	if worker.Task == "" {
-		return steps
-	}
-	lastSeen := slices.MaxFunc([]time.Time{st.busyAt, asked}, time.Time.Compare)
-	for _, task := range board.Tasks {
-		if task.ID == worker.Task && time.Until(task.Claim.LeasedUntil) < board.Limits.Claim()/2 {
-			steps = append(steps, func(tx *team.Tx) error { return team.KeepClaim(tx, task.ID, lastSeen) })
-		}
-	}
-	return steps
-}
-
 // replace records the end of a worker that was running, or starts one that is not.
 func (s *supervisor) replace(ctx context.Context, worker team.Worker, dead []terminal.Pane) {
-	st := s.seats[worker.Name]
+	st := s.seat(worker.Name)
 	defer st.end(&st.starting)
 	var reason string
 	if worker.Running() {
@@ -147,20 +120,31 @@ func (s *supervisor) causeOfEnd(ctx context.Context, dead []terminal.Pane) strin
 // start logs the start before it opens the pane. After a crash in between, the
 // worker counts as lost; it is never there twice.
 func (s *supervisor) start(ctx context.Context, st *seat, worker team.Worker, dead []terminal.Pane) error {
-	st.folder.Lock()
-	defer st.folder.Unlock()
+	defer s.lockFolder(worker.Name)()
 	for _, pane := range dead {
 		if err := s.server.Close(ctx, pane); err != nil {
 			return err
 		}
 	}
-	if err := s.furnish(ctx, worker.Name); err != nil {
+	if err := s.makeFolder(ctx, worker.Name); err != nil {
 		return err
+	}
+	program := s.job.Program(worker.Member)
+	place, err := s.place(worker.Name, program)
+	if err == nil {
+		err = s.job.Sandbox.Verify(ctx, program, place)
+	}
+	if err != nil {
+		return err
+	}
+	if s.job.Repo != nil {
+		s.job.Workspace(worker.Name).Unlock()
 	}
 	st.box.Clear()
 	closing := false
-	err := s.update(ctx, func(tx *team.Tx) error {
-		if closing = tx.State.Facts().Closing; closing {
+	err = s.update(ctx, func(tx *team.Tx) error {
+		closing = tx.State.Facts().Closing
+		if closing {
 			return nil
 		}
 		return team.Do(tx, engine.SetWorkerState{Worker: worker.Name, State: engine.Starting})
@@ -168,42 +152,42 @@ func (s *supervisor) start(ctx context.Context, st *seat, worker team.Worker, de
 	if err != nil || closing {
 		return err
 	}
-	place := s.place(worker.Name)
+	s.recordLaunch(worker.Name, "")
 	_, err = s.server.Open(ctx, terminal.Window{
 		Session: s.job.Session(), Name: worker.Name, Tag: s.job.Tag(worker.Name), Dir: s.job.WorkDir(worker.Name),
-		Env: place.Env(), Command: s.job.Programs[worker.Agent].Start(place, s.job.Sandbox),
+		Env: place.Env(), Command: program.Start(place, s.job.Sandbox),
 	})
 	return err
 }
 
-func (s *supervisor) place(worker string) agent.Seat {
-	return agent.Seat{Team: s.job.Name, Worker: worker, Outbox: s.job.Outbox(worker), API: s.self, InGit: s.job.Repo != nil}
+// identity returns a role's seat without its variables.
+func (s *supervisor) identity(role string) agent.Seat {
+	return agent.Seat{
+		Team: s.job.Name, JobID: s.job.ID, Worker: role, Dir: s.job.WorkDir(role),
+		Outbox: s.job.Outbox(role), Cache: s.job.Cache("workers"), API: s.self, InGit: s.job.Repo != nil,
+	}
 }
 
-// furnish gives a worker its worktree, once. The caller holds the seat's folder.
-func (s *supervisor) furnish(ctx context.Context, worker string) error {
-	key, furnished := "worktree/"+worker, false
-	err := s.job.Store.View(func(tx *team.Tx) error {
-		furnished = tx.State.Record(key) != nil
-		return nil
-	})
-	if err == nil && s.job.Repo != nil && !furnished {
-		s.creating.Lock()
-		if err = ctx.Err(); err == nil {
-			err = retry(func() error { return s.job.Worktree(worker).Create(s.job.Repo.Base) })
-		}
-		s.creating.Unlock()
-		if err == nil { // the leader's folder may be one that git does not track
-			err = os.MkdirAll(s.job.WorkDir(worker), 0o755)
-		}
-		if err == nil {
-			err = s.update(ctx, func(tx *team.Tx) error { return tx.Emit(team.RecordWritten{Key: key, Value: []byte("true")}) })
-		}
+func (s *supervisor) place(worker string, program agent.Program) (seat agent.Seat, err error) {
+	seat = s.identity(worker)
+	if program.Type == agent.Codex {
+		seat.Vars, err = s.job.Sandbox.Caches(seat.Cache)
 	}
-	if err == nil { // tmux would start the worker in the home folder instead
-		_, err = os.Stat(s.job.WorkDir(worker))
+	if seat.InGit {
+		seat.Vars = append(seat.Vars, s.job.Workspace(worker).Env()...)
 	}
-	return err
+	return seat, err
+}
+
+// recordLaunch lets a worker's sessions count for the project and the leader after its worktree has gone.
+func (s *supervisor) recordLaunch(worker, thread string) {
+	home, err := project.Find(s.job.Dir)
+	if err == nil {
+		err = workers.Record(workers.Launch{
+			Team: s.job.Name, Worker: worker, Dir: s.job.WorkDir(worker), Project: home.Root, Leader: s.job.Leader, Thread: thread,
+		})
+	}
+	s.note(err)
 }
 
 // retry gives a git command that a killed supervisor left running the time to end.

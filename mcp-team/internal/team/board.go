@@ -1,8 +1,9 @@
 package team
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -48,7 +49,9 @@ func (s *State) Board() Board {
 	for _, member := range s.Members() {
 		worker := s.Describe(member)
 		for _, task := range board.Ready {
-			worker.HasWork = worker.HasWork || !worker.Retired && s.isFor(task, member.Name)
+			if !worker.Retired && s.isFor(task, member.Name) {
+				worker.HasWork = true
+			}
 		}
 		for _, dispatch := range dispatches {
 			if dispatch.Target != member.Name {
@@ -112,52 +115,21 @@ func (b Board) Status() Status {
 	return Completed
 }
 
-// Stuck reports whether no task can move until a person has seen to a pane.
-func (b Board) Stuck() bool {
-	stuck := false
-	for _, w := range b.Workers {
-		if w.NeedsPerson() {
-			stuck = true
-		} else if w.Task != "" || w.HasWork {
-			return false
-		}
+// Held returns the task that a worker holds, if any.
+func (b Board) Held(w Worker) (Task, bool) {
+	number, err := strconv.Atoi(w.Task)
+	if err != nil {
+		return Task{}, false
 	}
-	return stuck
+	return b.Tasks[number-1], true
 }
 
-// NeedsPerson reports whether the worker asks a question, or notices do not reach it.
-func (w Worker) NeedsPerson() bool {
-	outOfReach := w.Offers >= MaxOffers || w.Held != "" && len(w.Notices) > 0
-	return w.State == engine.Blocked || w.State == engine.Idle && outOfReach
-}
-
-// Asker returns a worker that has written to the leader and ended its turn in the
-// middle of a task, or "".
-func (b Board) Asker() string {
-	for _, w := range b.Workers {
-		wrote := func(m engine.Message) bool { return m.FromWorker == w.Name }
-		if w.Task != "" && w.State == engine.Idle && slices.ContainsFunc(b.Mail, wrote) {
-			return w.Name
+// Checks returns the distinct checks of the tasks that have a status, or of all for "".
+func (b Board) Checks(status Status) (checks []string) {
+	for _, task := range b.Tasks {
+		if task.Check != "" && cmp.Or(status, task.Status) == task.Status && !slices.Contains(checks, task.Check) {
+			checks = append(checks, task.Check)
 		}
 	}
-	return ""
-}
-
-// Blockers says what only a person or the leader can clear.
-func (b Board) Blockers() []string {
-	var blockers []string
-	for _, w := range b.Workers {
-		switch {
-		case w.State == engine.Blocked:
-			blockers = append(blockers, fmt.Sprintf("%s waits for a person: %s", w.Name, w.Reason))
-		case w.State == engine.Stopped && w.Losses > b.Limits.Restarts:
-			blockers = append(blockers, fmt.Sprintf("%s stopped %d times, and is not started again: %s", w.Name, w.Losses, w.Reason))
-		case !w.Running():
-		case w.Held != "" && (w.Unread > 0 || w.Offers > 0 && w.HasWork):
-			blockers = append(blockers, fmt.Sprintf("%s has not been notified: %s", w.Name, w.Held))
-		case w.Offers >= MaxOffers && w.HasWork:
-			blockers = append(blockers, fmt.Sprintf("%s does not answer notices of work", w.Name))
-		}
-	}
-	return blockers
+	return checks
 }

@@ -2,10 +2,10 @@ package team
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"omx/runtimecore/engine"
+	"omx/shared/page"
 )
 
 // Claim is a worker's right to a task, until a time.
@@ -13,7 +13,8 @@ type Claim struct {
 	Owner       string    `json:"owner"`
 	Token       string    `json:"token"` // never the same twice; it tells claims apart, and is no secret
 	LeasedUntil time.Time `json:"leased_until"`
-	Prepared    bool      `json:"prepared,omitzero"` // the owner's worktree has the team's work
+	Since       time.Time `json:"since,omitzero"`
+	Prepared    bool      `json:"prepared,omitzero"` // the owner's folder is ready for the task
 }
 
 // Refusal says why a claim, or a step under one, was not granted. It is an
@@ -22,6 +23,8 @@ type Refusal struct {
 	Code         string   `json:"error"`
 	Detail       string   `json:"detail,omitempty"`
 	Dependencies []string `json:"dependencies,omitempty"`
+	Conflicts    []string `json:"conflicts,omitempty"`
+	LeftOut      []string `json:"left_out,omitempty"`
 }
 
 // Error implements error.
@@ -91,6 +94,10 @@ func NextTask(tx *Tx, worker string) (string, error) {
 	if err := answerOffers(tx, member); err != nil || member.Task != "" {
 		return member.Task, err
 	}
+	// A task whose files are still in its folder comes first.
+	if own, err := tx.State.Task(member.Folder); err == nil && own.Status == Pending && tx.State.mayClaim(own, member) == nil {
+		return own.ID, ClaimTask(tx, own.ID, worker, 0)
+	}
 	for _, task := range tx.State.tasks.All() {
 		if task.Status == Pending && tx.State.mayClaim(task, member) == nil {
 			return task.ID, ClaimTask(tx, task.ID, worker, 0)
@@ -141,50 +148,6 @@ func Fail(tx *Tx, h Holding, outcome Outcome) error {
 	return fail(tx, task, outcome)
 }
 
-// Evidence is what the supervisor found when a worker called its task complete.
-type Evidence struct {
-	CheckPassed bool
-	CheckOutput string
-	InGit       bool
-	Commit      string   // empty if no file changed
-	Head        string   // the team's head with Commit merged
-	Conflicts   []string // what prevented that merge
-	Branch      string   // where Commit is kept then
-}
-
-// Complete ends a task as the evidence allows. It returns a Refusal as a value
-// when the attempt itself has to be recorded.
-func Complete(tx *Tx, h Holding, result string, evidence Evidence) (*Refusal, error) {
-	task, err := Held(tx, h)
-	if err != nil {
-		return nil, err
-	}
-	outcome := Outcome{Result: result, Commit: evidence.Commit}
-	switch {
-	case task.Check != "" && !evidence.CheckPassed:
-		return failCheck(tx, task, evidence.CheckOutput)
-	case task.NeedsChanges && evidence.InGit && evidence.Commit == "":
-		return nil, refuse("no_changes", "the task requires a code change, and no file has changed")
-	case len(evidence.Conflicts) > 0:
-		outcome.Conflicts, outcome.Branch = evidence.Conflicts, evidence.Branch
-		outcome.Error = fmt.Sprintf("its work conflicts with the team branch in %s, and is kept on the branch %s",
-			strings.Join(evidence.Conflicts, ", "), evidence.Branch)
-		return &Refusal{Code: "merge_conflict", Detail: "the task has failed: " + outcome.Error}, fail(tx, task, outcome)
-	}
-	return nil, tx.Emit(TaskCompleted{task.ID, task.Claim.Owner, outcome, evidence.Head})
-}
-
-func failCheck(tx *Tx, task Task, output string) (*Refusal, error) {
-	if err := tx.Emit(CheckFailed{task.ID, task.Claim.Owner}); err != nil {
-		return nil, err
-	}
-	if task.FailedChecks+1 < tx.State.Facts().Limits.Attempts {
-		return &Refusal{Code: "check_failed", Detail: "the task is still yours: mend the cause, and report it again. " + output}, nil
-	}
-	reason := fmt.Sprintf("its check failed %d times. %s", task.FailedChecks+1, output)
-	return &Refusal{Code: "check_failed", Detail: "the task has failed: " + reason}, fail(tx, task, Outcome{Error: reason})
-}
-
 // KeepClaim renews a worker's claim, if it has shown life since the claim was last
 // renewed, and otherwise takes it away once it has run out.
 func KeepClaim(tx *Tx, id string, lastSeen time.Time) error {
@@ -216,9 +179,13 @@ type (
 		ID    string `json:"id"`
 		Claim Claim  `json:"claim"`
 	}
-	// ClaimPrepared says that the holder's worktree is at the team's head.
+	// ClaimPrepared says that the holder's folder has the task's earlier work, or else the team's.
 	ClaimPrepared struct {
 		ID string `json:"id"`
+	}
+	// FolderVacated says that what a worker's folder had of its last task is kept elsewhere.
+	FolderVacated struct {
+		Worker string `json:"worker"`
 	}
 	// ClaimRenewed gives a claim a later end.
 	ClaimRenewed struct {
@@ -231,14 +198,10 @@ type (
 		Reason string `json:"reason"`
 		Lost   bool   `json:"lost,omitzero"` // it counts against the task's attempts
 	}
-	// CheckFailed counts against the task's attempts too.
-	CheckFailed struct {
-		ID     string `json:"id"`
-		Worker string `json:"worker"`
-	}
 )
 
-func (e TaskClaimed) apply(s *State, _ time.Time) {
+func (e TaskClaimed) apply(s *State, at time.Time) {
+	e.Claim.Since = at
 	s.editTask(e.ID, func(t *Task) {
 		t.Status, t.Owner, t.Claim = InProgress, e.Claim.Owner, e.Claim
 		t.Version++
@@ -246,8 +209,19 @@ func (e TaskClaimed) apply(s *State, _ time.Time) {
 	s.editMember(e.Claim.Owner, func(m *Member) { m.Task, m.Nudges, m.Offers = e.ID, 0, 0 })
 }
 
-func (e ClaimPrepared) apply(s *State, _ time.Time) {
-	s.editTask(e.ID, func(t *Task) { t.Claim.Prepared = true })
+func (e FolderVacated) apply(s *State, _ time.Time) {
+	member, _ := s.Member(e.Worker)
+	if former, err := s.Task(member.Folder); err == nil && former.Folder == e.Worker {
+		s.editTask(former.ID, func(t *Task) { t.Folder = "" })
+	}
+}
+
+func (e ClaimPrepared) apply(s *State, at time.Time) {
+	task, _ := s.Task(e.ID)
+	member, _ := s.Member(task.Claim.Owner)
+	FolderVacated{member.Name}.apply(s, at)
+	s.editMember(member.Name, func(m *Member) { m.Folder = e.ID })
+	s.editTask(e.ID, func(t *Task) { t.Claim.Prepared, t.Folder = true, member.Name })
 }
 
 func (e ClaimRenewed) apply(s *State, _ time.Time) {
@@ -257,14 +231,15 @@ func (e ClaimRenewed) apply(s *State, _ time.Time) {
 func (e ClaimEnded) apply(s *State, _ time.Time) {
 	s.leaveClaim(e.ID, Pending)
 	s.editTask(e.ID, func(t *Task) {
-		if t.Owner = t.Assignee; e.Lost {
+		t.Owner, t.Resumed = t.Assignee, resumedAfter(e.Reason)
+		if e.Lost {
 			t.LostClaims++
 		}
 	})
 }
 
-func (e CheckFailed) apply(s *State, _ time.Time) {
-	s.editTask(e.ID, func(t *Task) { t.FailedChecks++ })
+func resumedAfter(reason string) string {
+	return "An earlier attempt ended (" + page.Line(reason, 400) + "). Whatever it had done is in your folder: look at that first, and carry on from it."
 }
 
 func (s *State) leaveClaim(id string, next Status) {

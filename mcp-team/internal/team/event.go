@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -32,10 +33,13 @@ type Event struct {
 	CreatedAt   time.Time      `json:"created_at,omitzero"`
 }
 
+// NudgedType is the type of the event of a reminder.
+const NudgedType = "worker_nudged"
+
 // Wakes reports whether the event ends a wait for the next one.
 func (e Event) Wakes() bool {
 	return slices.Contains([]string{
-		"task_completed", "task_failed", "worker_state_changed", "worker_stopped", "message_received",
+		"task_completed", "task_failed", "worker_state_changed", "worker_stopped", "worker_trouble", "message_received",
 		"leader_notification_deferred", "all_workers_idle", "team_leader_nudge",
 	}, e.Type)
 }
@@ -53,6 +57,19 @@ func EventOf(team string, entry store.Entry) (Event, bool) {
 		event = Event{Type: "task_requeued", TaskID: e.ID, Reason: e.Reason}
 	case CheckFailed:
 		event = Event{Type: "check_failed", Worker: e.Worker, TaskID: e.ID}
+	case MergeConflicted:
+		event = Event{Type: "merge_conflict", Worker: e.Worker, TaskID: e.ID, Reason: page.Line(strings.Join(e.Files, ", "), 300)}
+	case TaskRetried:
+		event = Event{Type: "task_retried", TaskID: e.ID}
+	case WorkerNudged:
+		event = Event{Type: NudgedType, Worker: e.Worker}
+	case WorkerAdded:
+		event = Event{Type: "worker_added", Worker: e.Worker}
+	case WorkerTroubled:
+		event = Event{Type: "worker_trouble", Worker: e.Worker, State: string(e.Trouble.Kind), Reason: e.Trouble.Detail}
+		if e.Trouble.Kind == "" {
+			return event, false
+		}
 	case TaskCompleted:
 		event = Event{Type: "task_completed", Worker: e.Worker, TaskID: e.ID}
 	case TaskFailed:

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,13 +13,17 @@ import (
 type Member struct {
 	Name        string    `json:"name"`
 	Agent       string    `json:"agent"`
-	Task        string    `json:"task"`         // the one that it holds
-	Losses      int       `json:"losses"`       // how often it died since it last completed a task
-	Offers      int       `json:"offers"`       // notices of work since it last asked for some
-	Nudges      int       `json:"nudges"`       // during its task
-	NudgedAt    time.Time `json:"nudged_at"`    // the last of them
-	StopMessage string    `json:"stop_message"` // the id of the request to stop
-	Held        string    `json:"held"`         // why its pane has not taken a notice
+	Task        string    `json:"task"`              // the one that it holds
+	Command     []string  `json:"command,omitempty"` // of a worker that was added later
+	Folder      string    `json:"folder"`            // the task whose files its folder has
+	Trouble     Trouble   `json:"trouble"`
+	Rollouts    []string  `json:"rollouts,omitempty"` // the paths of its Codex sessions' logs
+	Losses      int       `json:"losses"`             // how often it died since it last completed a task
+	Offers      int       `json:"offers"`             // notices of work since it last asked for some
+	Nudges      int       `json:"nudges"`             // during its task
+	NudgedAt    time.Time `json:"nudged_at"`          // the last of them
+	StopMessage string    `json:"stop_message"`       // the id of the request to stop
+	Held        string    `json:"held"`               // why its pane has not taken a notice
 }
 
 // Member returns the worker with a name.
@@ -71,29 +76,50 @@ func Observe(tx *Tx, worker string, state engine.WorkerState, reason string) err
 // Lose records that a worker's program has ended or could not start. Its task goes
 // back to the queue, and with the last worker all tasks fail.
 func Lose(tx *Tx, worker, reason string) error {
-	member, err := tx.State.Member(worker)
-	if err != nil {
-		return err
-	}
-	if state := tx.State.stateOf(worker); state == "" || state == engine.Stopped {
-		err = Do(tx, engine.SetWorkerState{Worker: worker, State: engine.Starting})
-	}
-	if err == nil {
-		err = Do(tx, engine.SetWorkerState{Worker: worker, State: engine.Stopped, Reason: reason})
-	}
+	task, err := stop(tx, worker, reason)
 	if err == nil {
 		err = tx.Emit(WorkerLost{worker})
 	}
-	if err == nil {
-		err = Settle(tx, worker, tx.State.openDispatches(worker), false, "the worker stopped")
-	}
-	if task, held := tx.State.tasks.Get(sortKey(member.Task)); held && err == nil {
+	if err == nil && task.Status == InProgress {
 		err = loseClaim(tx, task, worker+" stopped: "+reason)
 	}
 	if err != nil {
 		return err
 	}
 	return FailIfDeserted(tx, "the last was "+worker+": "+reason)
+}
+
+// Interrupt is Lose for a worker that ended together with the team's tmux server, as in
+// a reboot. It counts against neither the task's attempts nor the worker's restarts.
+func Interrupt(tx *Tx, worker string) error {
+	const reason = "the machine or tmux was restarted"
+	task, err := stop(tx, worker, reason)
+	if err == nil {
+		err = tx.Emit(WorkerAnswered{worker})
+	}
+	if err != nil || task.Status != InProgress {
+		return err
+	}
+	return tx.Emit(ClaimEnded{ID: task.ID, Reason: reason})
+}
+
+// stop records a worker as stopped, and returns the task that it holds, if any.
+func stop(tx *Tx, worker, reason string) (Task, error) {
+	member, err := tx.State.Member(worker)
+	if state := tx.State.stateOf(worker); err == nil && (state == "" || state == engine.Stopped) {
+		err = Do(tx, engine.SetWorkerState{Worker: worker, State: engine.Starting})
+	}
+	if err == nil {
+		err = Do(tx, engine.SetWorkerState{Worker: worker, State: engine.Stopped, Reason: reason})
+	}
+	if err == nil {
+		err = Settle(tx, worker, tx.State.openDispatches(worker), false, "the worker stopped")
+	}
+	if err == nil {
+		err = cmp.Or(Hold(tx, worker, ""), Diagnose(tx, worker, Trouble{}))
+	}
+	task, _ := tx.State.Task(member.Task)
+	return task, err
 }
 
 // FailIfDeserted fails the open tasks if no worker will ever work on one.
@@ -159,12 +185,16 @@ func Close(tx *Tx) error {
 	return tx.Emit(TeamClosed{})
 }
 
-// Nudge reminds a worker of the task that it holds.
-func Nudge(tx *Tx, worker, text string) error {
-	if _, err := Send(tx, Leader, worker, text); err != nil {
-		return err
+// AddWorker adds a worker that runs a command, and returns its name.
+func AddWorker(tx *Tx, agent string, command []string) (string, error) {
+	count := len(tx.State.Members())
+	switch {
+	case tx.State.Facts().Closing:
+		return "", fault.New(fault.NotAllowed, "the team is being cleaned up, and takes no more workers")
+	case count >= MaxWorkers:
+		return "", fault.New(fault.TooLarge, "a team has at most %d workers", MaxWorkers)
 	}
-	return tx.Emit(WorkerNudged{worker})
+	return WorkerName(count), tx.Emit(WorkerAdded{WorkerName(count), agent, command})
 }
 
 // The events of a worker.
@@ -178,9 +208,26 @@ type (
 		Worker    string `json:"worker"`
 		MessageID string `json:"message_id"`
 	}
-	// WorkerNudged counts a reminder.
-	WorkerNudged WorkerLost
+	// WorkerAdded adds a worker to a team that runs.
+	WorkerAdded struct {
+		Worker  string   `json:"worker"`
+		Agent   string   `json:"agent"`
+		Command []string `json:"command"`
+	}
+	// RolloutFound names a log that a worker's Codex writes.
+	RolloutFound struct {
+		Worker string `json:"worker"`
+		Path   string `json:"path"`
+	}
 )
+
+func (e WorkerAdded) apply(s *State, _ time.Time) {
+	s.members.Put(sortKey(e.Worker), Member{Name: e.Worker, Agent: e.Agent, Command: e.Command})
+}
+
+func (e RolloutFound) apply(s *State, _ time.Time) {
+	s.editMember(e.Worker, func(m *Member) { m.Rollouts = append(slices.Clip(m.Rollouts), e.Path) })
+}
 
 func (e WorkerLost) apply(s *State, _ time.Time) {
 	s.editMember(e.Worker, func(m *Member) { m.Losses, m.Offers, m.Held = m.Losses+1, 0, "" })
@@ -188,8 +235,4 @@ func (e WorkerLost) apply(s *State, _ time.Time) {
 
 func (e StopRequested) apply(s *State, _ time.Time) {
 	s.editMember(e.Worker, func(m *Member) { m.StopMessage = e.MessageID })
-}
-
-func (e WorkerNudged) apply(s *State, at time.Time) {
-	s.editMember(e.Worker, func(m *Member) { m.Nudges, m.NudgedAt = m.Nudges+1, at })
 }

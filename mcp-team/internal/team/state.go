@@ -38,7 +38,7 @@ type State struct {
 
 // Limits bound how long a team tries.
 type Limits struct {
-	Attempts     int `json:"attempts"`      // lost claims, or failed checks, after which a task fails
+	Attempts     int `json:"attempts"`      // lost claims, or failed checks and merges, after which a task fails
 	Restarts     int `json:"restarts"`      // of one worker, without a completed task in between
 	ClaimSeconds int `json:"claim_seconds"` // how long a claim lasts without a sign of life
 }
@@ -49,8 +49,12 @@ func (l Limits) Claim() time.Duration { return time.Duration(l.ClaimSeconds) * t
 // Facts are what holds for the team as a whole.
 type Facts struct {
 	Limits     Limits            `json:"limits"`
-	Head       string            `json:"head"` // the commit with all merged work; the team branch follows it
+	Head       string            `json:"head"`        // the commit with all merged work; the team branch follows it
+	HeadChecks int               `json:"head_checks"` // how many checks passed on Head
 	Supervisor SupervisorStarted `json:"supervisor"`
+	Nudging    NudgingSet        `json:"nudging"`
+	Tried      bool              `json:"tried"`              // the checks have been tried in a worktree
+	Warnings   []string          `json:"warnings,omitempty"` // from that trial
 	TaskCount  int               `json:"tasks"`
 	Serial     int               `json:"serial"` // of the last dispatch
 	Closing    bool              `json:"closing"`
@@ -60,7 +64,7 @@ type Facts struct {
 // Machine returns the state machine, for store.Open.
 func Machine() store.Machine[*State] {
 	return store.Machine[*State]{
-		Version: engine.Version + "+team/1",
+		Version: engine.Version + "+team/2",
 		Events: engine.Events().With(store.Events{
 			"TeamCreated":       TeamCreated{},
 			"SupervisorStarted": SupervisorStarted{},
@@ -84,6 +88,15 @@ func Machine() store.Machine[*State] {
 			"WorkOffered":       WorkOffered{},
 			"WorkerAnswered":    WorkerAnswered{},
 			"DeliveryHeld":      DeliveryHeld{},
+			"MergeConflicted":   MergeConflicted{},
+			"FolderVacated":     FolderVacated{},
+			"WorkKept":          WorkKept{},
+			"TaskRetried":       TaskRetried{},
+			"WorkerAdded":       WorkerAdded{},
+			"WorkerTroubled":    WorkerTroubled{},
+			"RolloutFound":      RolloutFound{},
+			"NudgingSet":        NudgingSet{},
+			"TrialEnded":        TrialEnded{},
 		}),
 		New: func(set *table.Set) *State {
 			return &State{
@@ -161,6 +174,10 @@ type (
 	TeamIntegrated struct {
 		Head string `json:"head"`
 	}
+	// TrialEnded says what was found by trying the checks before any work.
+	TrialEnded struct {
+		Warnings []string `json:"warnings,omitempty"`
+	}
 	// RecordWritten keeps a value on which no decision here depends.
 	RecordWritten struct {
 		Key   string         `json:"key"`
@@ -181,6 +198,10 @@ func (e TeamCreated) apply(s *State, _ time.Time) {
 
 func (e SupervisorStarted) apply(s *State, _ time.Time) {
 	s.editFacts(func(f *Facts) { f.Supervisor = e })
+}
+
+func (e TrialEnded) apply(s *State, _ time.Time) {
+	s.editFacts(func(f *Facts) { f.Tried, f.Warnings = true, e.Warnings })
 }
 
 func (TeamClosing) apply(s *State, _ time.Time) { s.editFacts(func(f *Facts) { f.Closing = true }) }

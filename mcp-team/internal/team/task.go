@@ -45,14 +45,19 @@ type Plan struct {
 type Task struct {
 	ID string `json:"id"`
 	Plan
-	Status       Status    `json:"status"`
-	Version      int       `json:"version"`
-	Owner        string    `json:"owner,omitempty"`
-	Claim        Claim     `json:"claim,omitzero"`
-	LostClaims   int       `json:"lost_claims,omitzero"`
-	FailedChecks int       `json:"failed_checks,omitzero"`
-	CreatedAt    time.Time `json:"created_at"`
-	CompletedAt  time.Time `json:"completed_at,omitzero"`
+	Status       Status `json:"status"`
+	Version      int    `json:"version"`
+	Owner        string `json:"owner,omitempty"`
+	Claim        Claim  `json:"claim,omitzero"`
+	LostClaims   int    `json:"lost_claims,omitzero"`
+	FailedChecks int    `json:"failed_checks,omitzero"`
+	FailedMerges int    `json:"failed_merges,omitzero"`
+	// Folder is the worker whose folder has the files of its latest attempt.
+	Folder string `json:"folder,omitempty"`
+	// Resumed tells its worker of an earlier attempt.
+	Resumed     string    `json:"resumed,omitempty"`
+	CreatedAt   time.Time `json:"created_at"`
+	CompletedAt time.Time `json:"completed_at,omitzero"`
 	Outcome
 }
 
@@ -60,10 +65,23 @@ type Task struct {
 type Outcome struct {
 	Result    string   `json:"result,omitempty"`
 	Error     string   `json:"error,omitempty"`
-	Commit    string   `json:"commit,omitempty"`    // its work, if it changed files
-	Conflicts []string `json:"conflicts,omitempty"` // the files that kept Commit off the team branch
-	Branch    string   `json:"branch,omitempty"`    // where Commit is kept in that case
+	Cancelled bool     `json:"cancelled,omitzero"`
+	Conflicts []string `json:"conflicts,omitempty"` // the files that keep Commit off the team branch
+	Work
 }
+
+// Work says where a task's files are.
+type Work struct {
+	Commit  string   `json:"commit,omitempty"`   // if it changed files
+	Branch  string   `json:"branch,omitempty"`   // holds Commit while the team branch does not
+	LeftOut []string `json:"left_out,omitempty"` // what the worker made and Commit lacks
+	Saved   string   `json:"saved,omitempty"`    // the folder with copies of that
+	// InSubmodule are the files that it changed in a submodule, up to MaxInSubmodule.
+	InSubmodule []string `json:"in_submodule,omitempty"`
+}
+
+// MaxInSubmodule is the length at which Work.InSubmodule is cut.
+const MaxInSubmodule = 200
 
 // Task returns the task with an id.
 func (s *State) Task(id string) (Task, error) {
@@ -181,10 +199,15 @@ func (p Plan) check(s *State) error {
 			return err
 		}
 	}
-	if len(p.Check) > MaxText || strings.ContainsRune(p.Check, 0) {
-		return fault.New(fault.InvalidInput, "check must be a shell command of at most %d bytes", MaxText)
+	return cmp.Or(CheckCommand("check", p.Check), checkText("subject", p.Subject), checkText("description", p.Description))
+}
+
+// CheckCommand refuses what cannot be given to a shell.
+func CheckCommand(field, script string) error {
+	if len(script) > MaxText || strings.ContainsRune(script, 0) {
+		return fault.New(fault.InvalidInput, "%s must be a shell command of at most %d bytes", field, MaxText)
 	}
-	return cmp.Or(checkText("subject", p.Subject), checkText("description", p.Description))
+	return nil
 }
 
 func checkText(field, text string) error {
@@ -216,6 +239,9 @@ func fail(tx *Tx, task Task, outcome Outcome) error {
 	return failDependents(tx)
 }
 
+// waitedInVain starts the error of a task that failed only because a prerequisite did.
+const waitedInVain = "it waited for task "
+
 func failDependents(tx *Tx) error {
 	var failed []string
 	waiting := make(map[string][]string)
@@ -232,7 +258,7 @@ func failDependents(tx *Tx) error {
 			if task, _ := tx.State.Task(id); task.Status != Pending {
 				continue
 			}
-			if err := tx.Emit(TaskFailed{ID: id, Outcome: Outcome{Error: "it waited for task " + failed[i] + ", which failed"}}); err != nil {
+			if err := tx.Emit(TaskFailed{ID: id, Outcome: Outcome{Error: waitedInVain + failed[i] + ", which failed"}}); err != nil {
 				return err
 			}
 			failed = append(failed, id)
@@ -269,6 +295,7 @@ type (
 		Worker  string  `json:"worker"`
 		Outcome Outcome `json:"outcome"`
 		Head    string  `json:"head,omitempty"`
+		Checks  int     `json:"checks,omitzero"` // how many passed on Head
 	}
 	// TaskFailed ends a task.
 	TaskFailed struct {
@@ -289,12 +316,21 @@ func (e TaskUpdated) apply(s *State, _ time.Time) {
 
 func (e TaskCompleted) apply(s *State, at time.Time) {
 	s.leaveClaim(e.ID, Completed)
-	s.editTask(e.ID, func(t *Task) { t.Outcome, t.CompletedAt = e.Outcome, at })
+	s.editTask(e.ID, func(t *Task) { t.Outcome, t.CompletedAt, t.Resumed = e.Outcome, at, "" })
 	s.editMember(e.Worker, func(m *Member) { m.Losses = 0 })
-	s.editFacts(func(f *Facts) { f.Head = cmp.Or(e.Head, f.Head) })
+	s.editFacts(func(f *Facts) {
+		if e.Head != "" {
+			f.Head, f.HeadChecks = e.Head, e.Checks
+		}
+	})
 }
 
 func (e TaskFailed) apply(s *State, at time.Time) {
 	s.leaveClaim(e.ID, Failed)
-	s.editTask(e.ID, func(t *Task) { t.Outcome, t.CompletedAt = e.Outcome, at })
+	s.editTask(e.ID, func(t *Task) {
+		if e.Outcome.Commit == "" { // what was kept before stays known
+			e.Outcome.Work, e.Outcome.Conflicts = t.Work, t.Conflicts
+		}
+		t.Outcome, t.CompletedAt, t.Resumed = e.Outcome, at, ""
+	})
 }

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -79,6 +80,17 @@ func TestAnyOrderOfStepsKeepsThePromises(t *testing.T) {
 			"lose":    func(t *rapid.T, tx *Tx) error { return Lose(tx, worker.Draw(t, "who"), "killed") },
 			"stop":    func(t *rapid.T, tx *Tx) error { return RequestStop(tx, worker.Draw(t, "who"), Leader) },
 			"offer":   func(t *rapid.T, tx *Tx) error { return Offer(tx, worker.Draw(t, "who")) },
+			"reboot":  func(t *rapid.T, tx *Tx) error { return Interrupt(tx, worker.Draw(t, "who")) },
+			"cancel":  func(t *rapid.T, tx *Tx) error { _, err := Cancel(tx, id.Draw(t, "id")); return err },
+			"retry": func(t *rapid.T, tx *Tx) error {
+				_, err := Retry(tx, rapid.OneOf(id, rapid.Just("")).Draw(t, "id"))
+				return err
+			},
+			"hire": func(_ *rapid.T, tx *Tx) error { _, err := AddWorker(tx, "a", nil); return err },
+			"prepare": func(t *rapid.T, tx *Tx) error {
+				task, err := Held(tx, holding(t))
+				return cmp.Or(err, tx.Emit(ClaimPrepared{task.ID}))
+			},
 			"start": func(t *rapid.T, tx *Tx) error {
 				return Do(tx, engine.SetWorkerState{Worker: worker.Draw(t, "who"), State: engine.Starting})
 			},
@@ -87,15 +99,21 @@ func TestAnyOrderOfStepsKeepsThePromises(t *testing.T) {
 				return KeepClaim(tx, id.Draw(t, "id"), tx.Now.Add(-time.Duration(rapid.IntRange(0, 1).Draw(t, "silent"))*time.Hour))
 			},
 			"complete": func(t *rapid.T, tx *Tx) error {
-				evidence := Evidence{CheckPassed: rapid.Bool().Draw(t, "passed"), Commit: "work", Head: fmt.Sprint("head", len(w.log))}
-				if rapid.IntRange(0, 4).Draw(t, "conflict") == 4 {
-					evidence.Head, evidence.Conflicts = "", []string{"file"}
+				evidence := Evidence{Work: Work{Commit: "work"}, Head: fmt.Sprint("head", len(w.log))}
+				switch rapid.IntRange(0, 5).Draw(t, "found") {
+				case 0: // no check has run
+				case 1:
+					evidence.Head, evidence.Conflicts, evidence.Unresolved = "", []string{"file"}, rapid.Bool().Draw(t, "again")
+				case 2:
+					evidence.Passed, evidence.Failure = []string{"c"}, "the team's check failed"
+				default:
+					evidence.Passed = []string{"c"}
 				}
 				h := holding(t)
 				before, _ := tx.State.Task(h.TaskID)
 				_, err := Complete(tx, h, "done", evidence)
-				proven := (evidence.CheckPassed || before.Check == "") && evidence.Conflicts == nil &&
-					before.Claim.Token == h.Token && tx.Now.Before(before.Claim.LeasedUntil)
+				green := (evidence.Passed != nil || before.Check == "") && evidence.Failure == "" && evidence.Conflicts == nil
+				proven := green && before.Claim.Token == h.Token && tx.Now.Before(before.Claim.LeasedUntil)
 				if after, _ := tx.State.Task(h.TaskID); proven != (after.Status == Completed && before.Status != Completed) {
 					t.Fatalf("%+v became %s on %+v", before, after.Status, evidence)
 				}
@@ -122,11 +140,14 @@ func (w *world) check(t *rapid.T) {
 			ended[e.ID], head = ended[e.ID]+1, e.Head
 		case TaskFailed:
 			ended[e.ID]++
+		case TaskRetried:
+			ended[e.ID]--
 		}
 	}
 	state := w.replay().State
 	board := state.Board()
 	for _, task := range board.Tasks {
+		folder, _ := state.Member(task.Folder)
 		holder, _ := state.Member(task.Claim.Owner)
 		switch {
 		case ended[task.ID] > 1 || task.Status.Ended() != (ended[task.ID] == 1):
@@ -135,7 +156,9 @@ func (w *world) check(t *rapid.T) {
 			t.Fatalf("%+v does not agree with %+v", task, holder)
 		case (task.Status == InProgress || task.Status == Completed) && state.unmet(task) != nil:
 			t.Fatalf("%+v went ahead of its prerequisites", task)
-		case task.LostClaims >= board.Limits.Attempts:
+		case task.Folder != "" && folder.Folder != task.ID:
+			t.Fatalf("the files of %+v are not with %+v", task, folder)
+		case task.LostClaims >= board.Limits.Attempts, !task.Status.Ended() && task.FailedChecks+task.FailedMerges >= board.Limits.Attempts:
 			t.Fatalf("%+v is tried too often", task)
 		}
 	}
@@ -168,12 +191,27 @@ func TestAClaimLastsWhileItsHolderShowsLife(t *testing.T) {
 	_ = w.do(t, func(tx *Tx) error { return ClaimTask(tx, "1", "worker-1", 0) })
 	var lastSeen time.Time
 	for i, want := range []Status{InProgress, InProgress, InProgress, Pending} {
-		if w.now = w.now.Add(40 * time.Second); i < 2 {
+		w.now = w.now.Add(40 * time.Second)
+		if i < 2 {
 			lastSeen = w.now
 		}
 		_ = w.do(t, func(tx *Tx) error { return KeepClaim(tx, "1", lastSeen) })
 		if task, _ := w.replay().State.Task("1"); task.Status != want {
 			t.Fatalf("after step %d the task is %s", i, task.Status)
+		}
+	}
+}
+
+func TestOnlyTheFirstConflictAndUnresolvedOnesCount(t *testing.T) {
+	w := newWorld(t, Plan{Subject: "s", Description: "d"})
+	_ = w.do(t, func(tx *Tx) error { return ClaimTask(tx, "1", "worker-1", 0) })
+	for i, want := range []Status{InProgress, InProgress, InProgress, Failed} {
+		_ = w.do(t, func(tx *Tx) error {
+			_, err := Complete(tx, w.claims[0], "", Evidence{Work: Work{Commit: "work", Branch: "kept"}, Conflicts: []string{"log"}, Unresolved: i == 3})
+			return err
+		})
+		if task, _ := w.replay().State.Task("1"); task.Status != want || task.Branch != "kept" {
+			t.Fatalf("after conflict %d the task is %+v", i+1, task)
 		}
 	}
 }

@@ -31,7 +31,7 @@ type apiInput struct {
 func apiTool() mcpserver.Tool {
 	return mcpserver.NewTool(mcpserver.Spec{
 		Name: "omx_run_team_api", Effect: mcpserver.Destroys, Unordered: true, NoProject: true,
-		Description: "Other team operations, such as create-task {subject, description} or read-task {task_id}.",
+		Description: "Other team operations, such as create-task {subject, description}, add-worker, or read-task, retry-task, cancel-task {task_id}.",
 	}, func(ctx context.Context, call *mcpserver.Call, in apiInput) (any, error) {
 		caller, err := callerOf(call)
 		if err != nil {
@@ -71,7 +71,7 @@ type failure struct {
 func apiCommand() *cli.Command {
 	return &cli.Command{
 		Name: "api", Usage: "Run one operation on a team, as its leader or as the worker that calls.", ArgsUsage: "OPERATION",
-		Description: "The operations, with the inputs that they require beside team_name.\n" +
+		Description: "The operations, with their inputs beside team_name. Optional ones are in brackets.\n" +
 			"A worker may leave out team_name and its own name.\n\n" + api.Usage(),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "input", Value: "{}", Usage: "the operation's inputs as a `JSON` object"},

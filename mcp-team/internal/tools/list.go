@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/urfave/cli/v2"
+
 	"omx/mcp-team/internal/control"
 	"omx/shared/mcpserver"
 )
@@ -27,6 +29,26 @@ func briefCommand() mcpserver.Tool {
 		}
 		return text, err
 	})
+}
+
+// glanceLines is the room that a team has in `omx status`.
+const glanceLines = 5
+
+func glanceCommand() *cli.Command {
+	return &cli.Command{
+		Name: "glance", Hidden: true,
+		Action: func(c *cli.Context) error {
+			caller, err := shellCaller()
+			if err != nil {
+				return err
+			}
+			lines, err := control.Glance(caller, glanceLines)
+			for _, line := range lines {
+				fmt.Fprintln(c.App.Writer, line)
+			}
+			return err
+		},
+	}
 }
 
 func list(call *mcpserver.Call, limit int) (listed, error) {

@@ -51,35 +51,65 @@ func (s started) Print(w io.Writer) error {
 }
 
 func (s status) Print(w io.Writer) error {
-	rows := [][]string{{fmt.Sprintf("%s (%s): %s after %s s, %d of %d tasks completed, supervisor %s",
-		s.Name, s.JobID, s.Status, s.Elapsed, s.Counts.Completed, s.Counts.Total, s.Supervisor)}}
+	var rows [][]string
+	for _, blocker := range s.Blockers {
+		rows = append(rows, []string{"! " + blocker})
+	}
+	for _, warning := range s.Warnings {
+		rows = append(rows, []string{"Warning: " + warning})
+	}
+	rows = append(rows, []string{fmt.Sprintf("%s (%s): %s after %s s, %d of %d tasks completed, supervisor %s",
+		s.Name, s.JobID, s.Status, s.Elapsed, s.Counts.Completed, s.Counts.Total, s.Supervisor)})
 	if s.Integrated != nil {
 		rows = append(rows, []string{fmt.Sprintf("Branch %s, integrated: %t", s.Branch, *s.Integrated)})
 	}
 	if s.Unread > 0 {
 		rows = append(rows, []string{fmt.Sprintf("Messages for the leader: %d, which wait shows", s.Unread)})
 	}
-	for _, blocker := range s.Blockers {
-		rows = append(rows, []string{"Blocked: " + blocker})
-	}
 	if len(s.Workers) > 0 {
-		rows = append(rows, nil, []string{"WORKER", "AGENT", "STATE", "TASK", "UNREAD"})
+		rows = append(rows, nil, []string{"WORKER", "AGENT", "STATE", "TASK", "AGE", "TOKENS", "CHANGES", "LAST ACTION"})
 	}
 	for _, worker := range s.Workers {
-		rows = append(rows, []string{worker.Name, worker.Agent, string(worker.State), cmp.Or(worker.Task, "-"), fmt.Sprint(worker.Unread)})
+		rows = append(rows, workerRow(worker))
 	}
 	rows = append(rows, nil, []string{"TASK", "STATUS", "OWNER", "SUBJECT", "NOTE"})
 	order := []team.Status{team.InProgress, team.Failed, team.Pending, team.Completed} // what a short screen should keep
 	for _, task := range slices.SortedStableFunc(slices.Values(s.Tasks), func(a, b control.TaskResult) int {
 		return slices.Index(order, a.Status) - slices.Index(order, b.Status)
 	}) {
-		note := task.Summary
-		if task.Status == team.Pending && len(task.BlockedBy) > 0 {
-			note = "after " + strings.Join(task.BlockedBy, ", ")
-		}
-		rows = append(rows, []string{task.TaskID, string(task.Status), cmp.Or(task.Owner, "-"), page.Line(task.Subject, 40), note})
+		rows = append(rows, []string{task.TaskID, string(task.Status), cmp.Or(task.Owner, "-"), page.Line(task.Subject, 40), taskNote(task)})
 	}
 	return table(w, rows...)
+}
+
+func workerRow(worker control.Worker) []string {
+	age, tokens, changes := "-", "-", "-"
+	if worker.AgeSeconds != nil {
+		age = (time.Duration(*worker.AgeSeconds) * time.Second).String()
+	}
+	if worker.Tokens > 0 {
+		tokens = fmt.Sprint(worker.Tokens)
+	}
+	if stat := worker.Diffstat; stat != nil {
+		changes = fmt.Sprintf("%s +%d -%d", page.Count(stat.Files, "file"), stat.Added, stat.Deleted)
+	}
+	return []string{worker.Name, worker.Agent, string(worker.State), cmp.Or(worker.Task, "-"), age, tokens, changes, worker.LastAction}
+}
+
+func taskNote(task control.TaskResult) string {
+	note := task.Summary
+	switch {
+	case task.Status == team.Pending && len(task.BlockedBy) > 0:
+		note = "after " + strings.Join(task.BlockedBy, ", ")
+	case task.Status == team.InProgress && len(task.Conflicts) > 0:
+		note = "settling a conflict in " + strings.Join(task.Conflicts, ", ")
+	case task.Status == team.Failed && cmp.Or(task.Branch, task.Worktree) != "":
+		note += " [its work is in " + cmp.Or(task.Branch, task.Worktree) + "]"
+	}
+	if len(task.LeftOut) > 0 {
+		note += " [not committed: " + page.Line(strings.Join(task.LeftOut, ", "), 200) + "]"
+	}
+	return note
 }
 
 func (a waited) Print(w io.Writer) error {
@@ -104,7 +134,11 @@ func (i integrated) Print(w io.Writer) error { return table(w, []string{i.Messag
 func (c cleaned) Print(w io.Writer) error {
 	rows := [][]string{{c.Message}}
 	for _, kept := range c.Kept {
-		rows = append(rows, []string{"Kept", kept.Branch, kept.Reason, kept.Worktree})
+		line := "Kept " + cmp.Or(kept.Worktree, kept.Saved, "the branch "+kept.Branch) + ": " + kept.Reason
+		if len(kept.Files) > 0 {
+			line += ": " + strings.Join(kept.Files, ", ")
+		}
+		rows = append(rows, []string{line})
 	}
 	return table(w, rows...)
 }

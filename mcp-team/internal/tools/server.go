@@ -21,9 +21,9 @@ func Server() *mcpserver.Server {
 		DisableVar:   "OMX_TEAM_SERVER_DISABLE_AUTO_START",
 		Tools: []mcpserver.Tool{
 			startTool(), startCommand(), statusTool(), waitTool(), sendTool(), integrateTool(), cleanupTool(),
-			apiTool(), listCommand(), briefCommand(),
+			apiTool(), retryCommand(), cancelCommand(), addWorkerCommand(), verifyCommand(), listCommand(), briefCommand(),
 		},
-		Commands: []*cli.Command{apiCommand(), attachCommand(), superviseCommand()},
+		Commands: []*cli.Command{apiCommand(), attachCommand(), glanceCommand(), superviseCommand()},
 	}
 }
 

@@ -30,13 +30,18 @@ type startInput struct {
 	AgentTypes []string    `json:"agentTypes" required:"true" desc:"one per worker, at most 20: codex, claude or gemini"`
 	Tasks      []taskInput `json:"tasks" required:"true"`
 	Cwd        string      `json:"cwd" desc:"default: the session's"`
+	Check      string      `json:"check" desc:"must pass after every merge (default: the completed tasks' checks)"`
+	Copy       []string    `json:"copy" desc:"ignored files that worktrees need, such as .env"`
+	Setup      string      `json:"setup" desc:"shell command that prepares a worktree"`
 }
 
 func startTool() mcpserver.Tool {
 	return mcpserver.NewTool(mcpserver.Spec{
 		Name: "omx_run_team_start", Effect: mcpserver.Destroys, NoProject: true,
-		Description: "Start worker agents on tasks, each in its own git worktree of HEAD. Returns a job id at once.",
-	}, start)
+		Description: "Start worker agents on tasks, each in its own git worktree of HEAD. Returns a job id.",
+	}, func(ctx context.Context, call *mcpserver.Call, in startInput) (started, error) {
+		return start(ctx, call, in, in.Check)
+	})
 }
 
 // startFlags is startInput with shorthands for people.
@@ -47,12 +52,15 @@ type startFlags struct {
 	AgentTypes []string    `json:"agentTypes" short:"agent" desc:"codex (the default), claude, gemini or one of your own; repeat it for each worker"`
 	Tasks      []taskInput `json:"tasks" desc:"tasks as JSON, with subject, description, blocked_by and check"`
 	Cwd        string      `json:"cwd" desc:"the folder to work on (default: the current one)"`
+	Check      []string    `json:"check" desc:"a command that must pass after every merge; may be repeated (default: the checks of the completed tasks)"`
+	Copy       []string    `json:"copy" desc:"an ignored file or folder that worktrees need, such as .env; may be repeated"`
+	Setup      string      `json:"setup" desc:"a command that prepares a new worktree, such as 'npm ci'"`
 }
 
 func startCommand() mcpserver.Tool {
 	spec := mcpserver.Spec{Command: "start", Effect: mcpserver.Destroys, Description: "Start worker agents on tasks."}
 	return mcpserver.NewTool(spec, func(ctx context.Context, call *mcpserver.Call, flags startFlags) (started, error) {
-		in := startInput{flags.TeamName, flags.AgentTypes, flags.Tasks, flags.Cwd}
+		in := startInput{TeamName: flags.TeamName, AgentTypes: flags.AgentTypes, Tasks: flags.Tasks, Cwd: flags.Cwd, Copy: flags.Copy, Setup: flags.Setup}
 		for _, text := range flags.Task {
 			in.Tasks = append(in.Tasks, taskInput{Subject: page.Line(text, 72), Description: text})
 		}
@@ -71,21 +79,22 @@ func startCommand() mcpserver.Tool {
 		case len(in.AgentTypes) != workers:
 			return started{}, fault.New(fault.InvalidInput, "--workers goes with one agent type; with several, each is one worker")
 		}
-		return start(ctx, call, in)
+		return start(ctx, call, in, flags.Check...)
 	})
 }
 
-func start(ctx context.Context, call *mcpserver.Call, in startInput) (started, error) {
+func start(ctx context.Context, call *mcpserver.Call, in startInput, checks ...string) (started, error) {
 	caller, err := callerOf(call)
 	if err != nil {
 		return started{}, err
 	}
-	order := control.Order{Name: in.TeamName}
+	order := control.Order{Name: in.TeamName, Copy: in.Copy, Setup: in.Setup}
+	order.Checks = slices.DeleteFunc(checks, func(check string) bool { return strings.TrimSpace(check) == "" })
 	if order.Dir, err = project.WorkDir(caller.WorkDir, in.Cwd); err != nil {
 		return started{}, err
 	}
 	for _, agentType := range in.AgentTypes {
-		order.Agents = append(order.Agents, strings.ToLower(strings.TrimSpace(agentType)))
+		order.Agents = append(order.Agents, agent.TypeOf(agentType))
 	}
 	for i, task := range in.Tasks {
 		for name := range task.Unknown {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -47,7 +48,7 @@ func liveTable(out *os.File) func(control.Status) error {
 		text := table.String()
 		if width, height, err := term.GetSize(int(out.Fd())); err == nil {
 			text = "\x1b[H" + fitScreen(text, width, height) + "\x1b[J"
-		} else if state := strings.Replace(text, now.Elapsed, "", 1); state == last {
+		} else if state := withoutClocks(now); state == last {
 			return nil
 		} else {
 			last, text = state, text+"\n"
@@ -55,6 +56,17 @@ func liveTable(out *os.File) func(control.Status) error {
 		_, err := fmt.Fprint(out, text)
 		return err
 	}
+}
+
+// withoutClocks returns what a status shows, less what changes with each second.
+func withoutClocks(now control.Status) string {
+	now.Elapsed, now.Workers = "", slices.Clone(now.Workers)
+	for i := range now.Workers {
+		now.Workers[i].AgeSeconds = nil
+	}
+	var table strings.Builder
+	_ = status(now).Print(&table) // a Builder takes all
+	return table.String()
 }
 
 func fitScreen(text string, width, height int) string {

@@ -30,14 +30,18 @@ func waitTool() mcpserver.Tool {
 	}, func(ctx context.Context, call jobCall, in waitInput) (waited, error) {
 		how := control.Waiting{
 			OnEvent: in.WakeOn == "event", AfterEventID: in.AfterEventID, Progress: call.progress,
-			MaxNudges: *cmp.Or(in.NudgeMax, new(3)),
-			NudgeText: cmp.Or(in.NudgeMessage, "You still hold a task. Finish it and report it, or report it as failed."),
+			MaxNudges: in.NudgeMax, NudgeText: in.NudgeMessage,
 		}
-		var timeoutErr, delayErr error
-		how.Timeout, timeoutErr = api.Duration("timeout_ms", *cmp.Or(in.TimeoutMS, new(300_000)))
-		how.NudgeAfter, delayErr = api.Duration("nudge_delay_ms", *cmp.Or(in.NudgeDelayMS, new(30_000)))
-		if err := cmp.Or(timeoutErr, delayErr); err != nil {
+		var err error
+		if how.Timeout, err = api.Duration("timeout_ms", *cmp.Or(in.TimeoutMS, new(300_000))); err != nil {
 			return waited{}, err
+		}
+		if in.NudgeDelayMS != nil {
+			delay, err := api.Duration("nudge_delay_ms", *in.NudgeDelayMS)
+			if err != nil {
+				return waited{}, err
+			}
+			how.NudgeAfter = &delay
 		}
 		if !call.caller.CommandLine {
 			how.Timeout = min(how.Timeout, longestCall)

@@ -35,6 +35,13 @@ func New(paths ...string) *Watch {
 	return w
 }
 
+// Add watches one more path. If it cannot, Wait notices changes there only by its time limit.
+func (w *Watch) Add(path string) {
+	if w.notifier != nil {
+		_ = w.notifier.Add(path)
+	}
+}
+
 // forward folds any number of changes into one wake-up.
 func (w *Watch) forward() {
 	for open := true; open; {
