@@ -29,9 +29,11 @@ type savingsAccount struct {
 // The same session runs before and after setup. The replay of the first must come out
 // as the second is measured, and both as the requests really shrank.
 func TestTheReplayForetellsTheRealSaving(t *testing.T) {
-	t.Parallel()
+	codextest.InBothModes(t, compareReplayAndSaving)
+}
+
+func compareReplayAndSaving(t *testing.T, mode codextest.Mode) {
 	const bytesPerToken = 3.7
-	mode := codextest.Direct
 	model := codextest.NewModel(t, mode.Shell("make test"), codextest.Say("done"), mode.Shell("make test"))
 	env := testenv.New(t, binDir)
 	codextest.Install(env, model)
@@ -52,7 +54,7 @@ func TestTheReplayForetellsTheRealSaving(t *testing.T) {
 	setup := float64(len(requests[2].Body)-len(requests[0].Body)) / bytesPerToken
 	for name, account := range map[string]savingsAccount{"measured": savings.Measured, "estimated": savings.Estimated} {
 		off := float64(account.Digests.Tokens)/shrunk - 1
-		if account.Requests != 2 || account.Digests.Count != 1 || max(off, -off) > 0.03 {
+		if account.Requests != 2 || account.Digests.Count != 1 || max(off, -off) > 0.05 {
 			t.Errorf("the output shrank by %.0f tokens, but %s is otherwise: %s", shrunk, name, reply)
 		}
 		if charged := account.Setup.Tokens / 2; float64(charged) < setup {

@@ -22,7 +22,7 @@ import (
 const maxFile = 64 << 10
 
 // tableNames lists all products' tables, so that a misspelt one is not passed over.
-const tableNames = "automatic code_intel model team"
+const tableNames = "automatic code_intel model prices team"
 
 // Path returns where the file is, or would be.
 func Path() (string, error) {

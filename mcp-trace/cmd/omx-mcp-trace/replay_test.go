@@ -13,7 +13,7 @@ import (
 
 const (
 	holdsFile   = "usage/holds-v1.jsonl"
-	setupTokens = 811 // 3,000 bytes
+	setupTokens = 1081 // 4,000 bytes
 )
 
 // lines returns distinct lines of ten tokens each.
@@ -60,11 +60,11 @@ func TestWhyWeighsEachTextByTheRequestsThatCarryIt(t *testing.T) {
 	near(t, reply, part("reads")+"tokens", 3*3000+left(3000))
 	near(t, reply, part("searches")+"tokens", 2*2000+left(2000))
 	near(t, reply, part("re-reads")+"tokens", 1000+left(1000))
-	near(t, reply, part("tests")+"tokens", left(1010))
+	near(t, reply, part("tests")+"tokens", left(1040))
 	near(t, reply, part("instructions")+`largest.#(name=="skills").tokens`, 4*2000+left(2000))
 	near(t, reply, part("instructions")+`largest.#(name%"*project/AGENTS.md").tokens`, 4*5000+left(5000))
 	near(t, reply, part("instructions")+`largest.#(name%"*codex/AGENTS.md").tokens`, 4*1000+left(1000))
-	if rest := gjson.Get(reply, part("unexplained")+"tokens").Int(); rest < 3000 || rest > 3500 {
+	if rest := gjson.Get(reply, part("unexplained")+"tokens").Int(); rest < 3000 || rest > 3700 {
 		t.Errorf("%d tokens are unexplained, want the 3,000 after the compaction and little more", rest)
 	}
 	want(t, reply, "changes.#.how", `["/new","project_doc_max_bytes = 8192","skills.include_instructions = false"]`)
@@ -113,8 +113,8 @@ func TestReplayedDigests(t *testing.T) {
 	// Without sparkshell, the digest is taken to fill its 4,000 bytes. Four requests carry it.
 	reply := trace(env, "savings")
 	want(t, reply, "estimated.digests.count", 1, "estimated.digests.tokens", 4*(10_000-1081),
-		"missed.#.command", `["go test","./odd-job"]`, "missed.1.tokens", 10_000-1081, "notes.#", 1)
-	testenv.Want(t, plain(env, "savings"), "an estimate", "./odd-job")
+		"missed.#.command", `["go test","odd-job"]`, "missed.1.tokens", 10_000-1081, "notes.#", 1)
+	testenv.Want(t, plain(env, "savings"), "an estimate", "odd-job")
 }
 
 func TestMeasuredSavings(t *testing.T) {

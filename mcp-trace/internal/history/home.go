@@ -135,7 +135,12 @@ func (h *home) fromRemovedWorktrees(ctx context.Context, lost []*Log) []*Log {
 		commit, _, isCommit := strings.Cut(line, " commit ")
 		answers[commit] = isCommit
 	}
-	return slices.DeleteFunc(lost, func(log *Log) bool { return !slices.Contains(remotes, log.Repository) && !answers[log.Commit] })
+	return slices.DeleteFunc(lost, func(log *Log) bool {
+		if log.Repository != "" {
+			return !slices.Contains(remotes, log.Repository)
+		}
+		return !answers[log.Commit]
+	})
 }
 
 func (l *Log) complete(reader *rollout.Reader) {

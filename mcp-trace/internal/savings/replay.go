@@ -13,8 +13,12 @@ import (
 	"omx/shared/sparkshell"
 )
 
-// SetupBytes is the most that `omx setup` adds to each request, besides a project's notes.
-const SetupBytes = 3000
+// The most that `omx setup` adds to each request, besides a project's notes. With direct
+// calls, Codex adds tools of its own for any MCP server.
+const (
+	setupBytesInCodeMode = 2000
+	setupBytesDirect     = 4000
+)
 
 const (
 	guidanceMark = "<!-- omx-go:start -->" // in AGENTS.md
@@ -35,6 +39,7 @@ type Replay struct {
 	holds    []hold.Record // those that no request has been matched with yet
 
 	installed bool // OMX has left a trace in the log so far
+	codeMode  bool
 	steps     []step
 	next      growth // what the next request adds
 	runs      map[*rollout.Action]*run
@@ -97,6 +102,7 @@ func (r *Replay) Request(sent *request.Request) {
 	}
 	r.steps = append(r.steps, step{Request: sent, installed: r.installed, added: r.next, held: held})
 	r.next = growth{}
+	r.codeMode = r.codeMode || slices.ContainsFunc(sent.Calls, func(call rollout.Call) bool { return call.Script })
 	if len(r.steps) >= maxBatchRequests || r.bytes >= maxBatchBytes {
 		r.settle()
 	}
@@ -154,6 +160,13 @@ func (r *Replay) miss(key missKey, count int, tokens int64) {
 	r.misses[key] = Miss{Count: sum.Count + count, Tokens: sum.Tokens + tokens}
 }
 
+func (r *Replay) setupTokens() int64 {
+	if r.codeMode {
+		return request.Tokens(setupBytesInCodeMode)
+	}
+	return request.Tokens(setupBytesDirect)
+}
+
 // spared is what the would-be digests keep out of a request, which cannot be more than it has.
 func (r *Replay) spared(s step) price.Amount {
 	return s.Cached(max(0, min(r.carried.wouldCondense, s.Tokens.Input)))
@@ -169,7 +182,7 @@ func (r *Replay) estimate(s step) {
 		return
 	}
 	account.Digests.add(Item{0, r.spared(s)})
-	account.Setup.add(Item{1, s.Cached(request.Tokens(SetupBytes))})
+	account.Setup.add(Item{1, s.Cached(r.setupTokens())})
 }
 
 func (r *Replay) measure(i int) {
@@ -177,7 +190,7 @@ func (r *Replay) measure(i int) {
 	account.Requests++
 	account.Input = account.Input.Plus(s.Input())
 	// Without OMX, a poll would have carried the whole outputs, and none of our text.
-	setup := min(request.Tokens(SetupBytes)+r.carried.notes, s.Tokens.Input)
+	setup := min(r.setupTokens()+r.carried.notes, s.Tokens.Input)
 	polls := r.pollsSpared(i)
 	account.Polls.add(Item{polls, s.Cached(polls * (s.Tokens.Input - setup + r.carried.condensed))})
 	account.Digests.Count += s.added.digests

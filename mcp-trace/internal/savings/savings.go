@@ -5,7 +5,9 @@ package savings
 
 import (
 	"cmp"
+	"errors"
 	"maps"
+	"os/exec"
 	"slices"
 
 	"omx/mcp-trace/internal/activity"
@@ -142,8 +144,11 @@ func (t *Tally) Result() *Savings {
 			return cmp.Or(cmp.Compare(b.Input, a.Input), cmp.Compare(a.Project, b.Project))
 		})
 	}
-	if t.sizing != nil {
-		s.Notes = append(s.Notes, "Each digest is taken to fill its whole budget, because sparkshell could not size them: "+t.sizing.Error())
+	const roughly = "The estimate is low: each digest is taken to fill its whole budget, because "
+	if errors.Is(t.sizing, exec.ErrNotFound) {
+		s.Notes = append(s.Notes, roughly+"sparkshell is not installed.")
+	} else if t.sizing != nil {
+		s.Notes = append(s.Notes, roughly+"sparkshell could not size them: "+t.sizing.Error())
 	}
 	if t.uncounted > 0 {
 		s.Notes = append(s.Notes, "Left out: "+page.Count(t.uncounted, "digest")+" whose original size is no longer on record.")

@@ -116,9 +116,13 @@ func (r *Reader) PeekHead(path string) (Head, error) {
 	}
 	var start [2 << 10]byte
 	size, _ := io.ReadFull(text, start[:]) // ReadHead meets any error again
-	fields, _, cut := bytes.Cut(start[:size], []byte(`,"base_instructions":`))
+	line, _, cut := bytes.Cut(start[:size], []byte("\n"))
+	if !cut {
+		line, _, cut = bytes.Cut(line, []byte(`,"base_instructions":`))
+		line = append(line, "}}"...)
+	}
 	var record Record
-	record.set(jsonl.Line{Text: append(fields, "}}"...)})
+	record.set(jsonl.Line{Text: jsonl.Trim(line)})
 	if head, ok := record.Head(); cut && ok && head.Dir != "" {
 		return head, nil
 	}
