@@ -11,6 +11,7 @@ import (
 	"omx/shared/codex"
 	"omx/shared/proc"
 	"omx/shared/rules"
+	"omx/shared/textfile"
 	"omx/sparkshell/internal/digest"
 	"omx/sparkshell/internal/runner"
 )
@@ -46,7 +47,7 @@ func scriptSource(c *cli.Context) (source, error) {
 
 func stdinSource(c *cli.Context) (source, error) {
 	read := func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error) {
-		return runner.Read(os.Stdin, signals, sink)
+		return runner.Read(textfile.NewReader(os.Stdin), signals, sink)
 	}
 	outcome := digest.Outcome{Known: c.IsSet("exit-code"), ExitCode: c.Int("exit-code")}
 	return source{mode: "stdin", argv: scriptArgv(c.String("command")), read: read, outcome: outcome}, nil

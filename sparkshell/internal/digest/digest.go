@@ -9,6 +9,7 @@ package digest
 import (
 	"strings"
 
+	"omx/shared/cmdline"
 	"omx/sparkshell/internal/digest/answer"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/logline"
@@ -61,7 +62,7 @@ func (r *Reader) Write(s Stream, p []byte) {
 // Report is what was found in the output.
 type Report struct {
 	// Family is the kind of tool, by its command line or else by its output.
-	Family string
+	Family cmdline.Family
 	// Recognised is set if a format reader knew the output.
 	Recognised bool
 	// IsAnswer is set if the output is itself the answer, as that of cat or rg is.
@@ -82,7 +83,7 @@ func (r *Reader) Finish(o Outcome) *Report { return r.report(logline.Read(r.siev
 func (r *Reader) SoFar() *Report { return r.report(logline.Read(r.sieve.SoFar()), Outcome{}) }
 
 func (r *Reader) report(log *logline.Log, o Outcome) *Report {
-	rep := &Report{Family: r.command.family, IsAnswer: r.command.answer != answer.None, Classification: "unknown"}
+	rep := &Report{Family: r.command.family, IsAnswer: r.command.answer != cmdline.NoAnswer, Classification: "unknown"}
 	if rep.IsAnswer {
 		r.reportAnswer(rep, log, o)
 	} else {

@@ -52,7 +52,7 @@ func TestUnfamiliarFailureShowsItsEnd(t *testing.T) {
 	} {
 		rep := run{Argv: strings.Fields(line), Exit: 1, stdout: numbered(200, "zorp %d blick")}.report()
 		wantFacts(t, rep.Fit(defaultBudget, ""), "failed (exit 1)", "zorp 199 blick", "zorp 200 blick")
-		if rep.Family != family || rep.Recognised {
+		if string(rep.Family) != family || rep.Recognised {
 			t.Errorf("%s: family = %s, recognised = %v", line, rep.Family, rep.Recognised)
 		}
 	}
@@ -151,7 +151,14 @@ func TestAnswers(t *testing.T) {
 		facts  []string
 	}{
 		{strings.Fields("rg -n error"), numbered(200_000, "src/f%[1]d.go:3:error: a\nsrc/f%[1]d.go:9:error: b"), []string{"400000 matching lines in 200000 files", "src/f1.go (2)"}},
-		{strings.Fields("rg -n -C1 x"), numbered(90, "f%[1]d.go-2-a: b\nf%[1]d.go:3:x\n--"), []string{"90 matching lines in 90 files"}},
+		{strings.Fields("rg -n -C1 x"), numbered(90, "f%[1]d.go-2-a: b\nf%[1]d.go:3:x\n--"), []string{"270 lines", "f1.go-2-a: b"}},
+		{strings.Fields("grep -rC2 x src"), numbered(90, "src/f%[1]d.py-try: a\nsrc/f%[1]d.py:x\n--"), []string{"(exit 0): 270 lines"}},
+		{strings.Fields("grep -rn x logs"), numbered(90, "logs/T10:%d:00.log:1:x"), []string{"(exit 0): 90 lines"}},
+		{strings.Fields("grep -rc x src"), numbered(900, "src/f%d.go:0"), []string{"(exit 0): 900 lines"}},
+		{strings.Fields("grep x one.yml"), numbered(900, "a.b%d: x"), []string{"(exit 0): 900 lines"}},
+		{strings.Fields("rg x"), numbered(90, "Makefile:x%[1]d\nsrc/(a)/f%[1]d.ts:x"), []string{"180 matching lines in 91 files"}},
+		{[]string{"sh", "-c", "rg -n x | head -90"}, numbered(90, "f%d.go:1:x"), []string{"rg succeeded (exit 0): 90 lines"}},
+		{strings.Fields("git diff --word-diff"), diff, []string{"(exit 0): 2100 lines"}},
 		{strings.Fields("grep -n x one.go"), numbered(900, "%d:x"), []string{"900 lines", "1:x", "900:x"}},
 		{strings.Fields("git -C repo diff"), diff, []string{"300 files changed, +600 -300", "f1.go (+2 -1)", "+newer"}},
 		{strings.Fields("git log --oneline"), numbered(900, "abc%d Fix fatal error"), []string{"900 lines", "abc1 Fix"}},
@@ -175,6 +182,19 @@ func TestWorkInALoopOrConditionIsNoAnswer(t *testing.T) {
 		if wantFacts(t, rep.Fit(defaultBudget, ""), "check failed", "part 501 is torn"); rep.IsAnswer {
 			t.Errorf("the output of %q is taken for an answer", script)
 		}
+	}
+}
+
+func TestHeadlineNamesWhatReallyRuns(t *testing.T) {
+	for _, argv := range [][]string{
+		{"sh", "-c", "echo start # don't stop\n./runtests"},
+		{"sh", "-c", "# run the tests\n./runtests"},
+		strings.Fields("find . -name go.mod -exec ./runtests {} +"),
+		strings.Fields("timeout -s KILL 60 ./runtests"),
+		strings.Fields("env -u FOO ./runtests"),
+	} {
+		output := numbered(300, "--- PASS: TestA%d") + "--- FAIL: TestB\n    a_test.go:9: want 2\n" + numbered(300, "--- PASS: TestC%d")
+		wantFacts(t, run{Argv: argv, Exit: 1, stdout: output}.digest(), "summary: runtests failed", "TestB: a_test.go:9: want 2")
 	}
 }
 

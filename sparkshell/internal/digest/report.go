@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"omx/shared/cmdline"
 	"omx/shared/page"
 	"omx/sparkshell/internal/digest/answer"
 	"omx/sparkshell/internal/digest/cilog"
@@ -32,7 +33,7 @@ func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
 		known = format.Read(log, failedMode(steps))
 		counted = findTotals(log, &known, r.verdicts, steps, true)
 	}
-	if rep.Family == format.Shell || r.command.name == "make" {
+	if rep.Family == cmdline.ShellFamily || r.command.name == "make" {
 		rep.Family = cmp.Or(known.Family, rep.Family)
 	}
 	rep.headline = r.headline(o, failed, counted.text)
@@ -129,10 +130,10 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 	switch {
 	case ok:
 		rep.findings = findings
-		if r.command.answer == answer.Diff {
+		if r.command.answer == cmdline.Diff {
 			rep.findings = append(answer.Preamble(log), findings...)
 		}
-	case r.command.answer == answer.Text && (r.command.readsLog || isTimed(log)):
+	case r.command.answer == cmdline.Log || (r.command.answer == cmdline.Text && isTimed(log)):
 		totals, rep.findings = page.Count(log.Total, "line"), readSavedLog(log)
 	default:
 		totals, rep.findings = page.Count(log.Total, "line"), answer.Ends(log)
@@ -149,7 +150,7 @@ func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
 	rep.findings = append(rep.findings, complaints)
 	rep.headline = r.headline(o, o.failed(), totals)
 	// diff and its like exit with 1 to say that they found something.
-	if o.ExitCode == 1 && r.command.answer == answer.Diff && len(complaints.Quotes) == 0 {
+	if o.ExitCode == 1 && r.command.answer == cmdline.Diff && len(complaints.Quotes) == 0 {
 		rep.headline = fmt.Sprintf("%s found differences (exit 1): %s", r.command.name, totals)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"omx/sparkshell/internal/digest/answer"
+	"omx/shared/cmdline"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/format"
 	"omx/sparkshell/internal/digest/logline"
@@ -17,7 +17,7 @@ const firstFailureBudget = 600
 // FirstFailure quotes the first failure in the output of a command that still
 // runs, or returns "" if there is none.
 func (r *Reader) FirstFailure() string {
-	if r.command.answer != answer.None {
+	if r.command.answer != cmdline.NoAnswer {
 		return ""
 	}
 	log := logline.Read(r.sieve.SoFar())

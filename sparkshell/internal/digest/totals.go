@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"omx/shared/cmdline"
 	"omx/shared/page"
 	"omx/sparkshell/internal/digest/cilog"
 	"omx/sparkshell/internal/digest/format"
@@ -73,7 +74,7 @@ func goTotals(log *logline.Log, known *format.Reading, verdicts goVerdicts) tota
 		}
 	}
 	failedTests := verdicts.failed
-	if !log.Partial() && known.Family == format.Go {
+	if !log.Partial() && known.Family == cmdline.Go {
 		failedTests = min(failedTests, known.Tests) // without the parents of failed subtests
 	}
 	var parts []string

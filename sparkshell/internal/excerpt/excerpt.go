@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"omx/shared/textfile"
 	"omx/sparkshell/internal/digest/logline"
 )
 
@@ -70,7 +71,7 @@ func Grep(w io.Writer, log io.Reader, r Range, pattern *regexp.Regexp) error {
 	out := bufio.NewWriterSize(w, bufferSize)
 	matched := false
 	err := Scan(log, r, func(number int, raw []byte) error {
-		line := strings.TrimPrefix(logline.Clean(strings.TrimSuffix(string(raw), "\n")), "\ufeff")
+		line := strings.TrimPrefix(logline.Clean(strings.TrimSuffix(string(raw), "\n")), textfile.BOM)
 		if !pattern.MatchString(line) {
 			return nil
 		}

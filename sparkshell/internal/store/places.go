@@ -59,7 +59,7 @@ func (p places) logs() string { return path.Join(sparkshell.Logs, p.projectKey) 
 func private(path string) home {
 	return func(create bool) (*safefile.Dir, error) {
 		if create {
-			if err := os.MkdirAll(path, 0o700); err != nil {
+			if err := safefile.MkdirAll(path, 0o700); err != nil {
 				return nil, err
 			}
 		}

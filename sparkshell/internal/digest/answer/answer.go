@@ -5,27 +5,14 @@ package answer
 import (
 	"bytes"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
+	"omx/shared/cmdline"
 	"omx/shared/page"
+	"omx/shared/textfile"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/digest/weight"
-)
-
-// Kind is a kind of answer.
-type Kind uint8
-
-// The kinds of answer. None is for commands whose output is a report on their work.
-const (
-	None Kind = iota
-	Text
-	Matches
-	Commits
-	Diff
-	Paths
 )
 
 const (
@@ -45,13 +32,15 @@ type group struct {
 
 // Excerpt collects the groups of an answer as its lines go by.
 type Excerpt struct {
-	kind Kind
+	kind cmdline.Answer
 	// groups holds the first mostGroups groups. After those, current is a scratch group.
 	groups  []*group
 	byName  map[string]*group
 	current *group
 	name    []byte // of current
 	inHunk  bool
+	// unreadable is set after a line of another form. Totals would then be false.
+	unreadable bool
 
 	lines, samples         int
 	groupTotal             int
@@ -59,28 +48,29 @@ type Excerpt struct {
 }
 
 // New returns an empty Excerpt.
-func New(kind Kind) *Excerpt {
+func New(kind cmdline.Answer) *Excerpt {
 	return &Excerpt{kind: kind, byName: map[string]*group{}}
 }
 
 // Observe reads a run of whole lines.
 func (e *Excerpt) Observe(lines []byte) {
-	if e.kind == None || e.kind == Text {
+	if e.kind == cmdline.NoAnswer || e.kind == cmdline.Text || e.kind == cmdline.Log {
 		return
 	}
 	for line := range bytes.Lines(lines) {
-		if e.lines++; e.lines == 1 {
-			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		e.lines++
+		if e.lines == 1 {
+			line = bytes.TrimPrefix(line, []byte(textfile.BOM))
 		}
 		if bytes.IndexByte(line[:min(len(line), 16)], 0x1b) >= 0 {
 			line = []byte(logline.Clean(string(bytes.TrimSuffix(line, []byte("\n")))))
 		}
 		switch e.kind {
-		case Matches:
+		case cmdline.Matches:
 			e.readMatch(line)
-		case Commits:
+		case cmdline.Commits:
 			e.readCommit(line)
-		case Diff:
+		case cmdline.Diff:
 			e.readDiff(line)
 		default:
 			e.readPath(line)
@@ -112,7 +102,8 @@ func (e *Excerpt) enter(name []byte) {
 // sample remembers a line of the current group, if it has fewer than limit.
 func (e *Excerpt) sample(line []byte, limit int) {
 	g := e.current
-	if len(g.samples) >= limit || e.samples >= mostSamples && len(g.samples) > 0 || e.groupTotal > mostGroups {
+	isFull := e.samples >= mostSamples && len(g.samples) > 0
+	if isFull || len(g.samples) >= limit || e.groupTotal > mostGroups {
 		return
 	}
 	text := logline.Clean(string(bytes.TrimSuffix(line[:min(len(line), 4*sampleLimit)], []byte("\n"))))
@@ -125,14 +116,13 @@ func (e *Excerpt) count() {
 	e.countTotal++
 }
 
-// readMatch reads "file:line:text" or "file:text", and skips lines of context.
+// readMatch reads "file:line:text" or "file:text".
 func (e *Excerpt) readMatch(line []byte) {
-	file, rest, found := bytes.Cut(line[:min(len(line), 1000)], []byte(":"))
-	if !found {
-		return
-	}
+	const longestName = 1000
+	file, rest, found := bytes.Cut(line[:min(len(line), longestName)], []byte(":"))
 	if e.current == nil || !bytes.Equal(file, e.name) {
-		if !bytes.ContainsAny(file, "./") || bytes.ContainsAny(file, "\t(=\"") || isContext(file) {
+		if !found || bytes.ContainsAny(file, "\t\"") || isCutInName(file, rest) {
+			e.unreadable = true
 			return
 		}
 		e.enter(file)
@@ -141,14 +131,18 @@ func (e *Excerpt) readMatch(line []byte) {
 	e.sample(rest, 40)
 }
 
-// isContext recognises the start of "file-12-text".
-func isContext(s []byte) bool {
-	for part := range bytes.SplitSeq(s, []byte("-")) {
-		if len(part) > 0 && len(bytes.TrimLeft(part, "0123456789")) == 0 {
-			return bytes.Contains(s[:bytes.Index(s, append([]byte("-"), part...))+1], []byte("."))
-		}
+// isCutInName reports whether the colon between before and after seems not to end a file's
+// name: before is a line's number, or the name goes on, as in "logs/10:30:00.log:".
+func isCutInName(before, after []byte) bool {
+	if len(bytes.Trim(before, "0123456789")) == 0 {
+		return true
 	}
-	return false
+	if bytes.LastIndexByte(before, '.') > bytes.LastIndexByte(before, '/') {
+		return false
+	}
+	word, _, _ := bytes.Cut(after, []byte(" "))
+	dot := bytes.IndexByte(word, '.')
+	return dot >= 0 && bytes.IndexByte(word[dot:], ':') >= 0
 }
 
 // readCommit keeps each commit's short id, author, date and subject.
@@ -177,6 +171,7 @@ func (e *Excerpt) readDiff(line []byte) {
 	switch {
 	case len(line) == 0:
 	case bytes.HasPrefix(line, []byte("diff ")):
+		e.unreadable = e.unreadable || bytes.HasPrefix(line, []byte("diff --cc")) // a merge has a column for each parent
 		line = bytes.TrimSpace(line)
 		at := bytes.LastIndex(line, []byte(" b/")) + len(" b/")
 		if at < len(" b/") {
@@ -210,13 +205,13 @@ func (e *Excerpt) readPath(line []byte) {
 // not have the expected form.
 func (e *Excerpt) Findings() (totals string, findings []evidence.Finding, ok bool) {
 	switch {
-	case e.groupTotal == 0, e.kind == Matches && e.countTotal*20 < e.lines, e.kind == Paths && e.groupTotal == 1:
+	case e.groupTotal == 0, e.unreadable, e.kind == cmdline.Paths && e.groupTotal == 1:
 		return "", nil, false
-	case e.kind == Commits:
+	case e.kind == cmdline.Commits:
 		return page.Count(e.groupTotal, "commit"), e.commitFindings(), true
-	case e.kind == Diff:
+	case e.kind == cmdline.Diff:
 		totals = fmt.Sprintf("%s changed, +%d -%d", page.Count(e.groupTotal, "file"), e.countTotal, e.removedAll)
-	case e.kind == Matches:
+	case e.kind == cmdline.Matches:
 		totals = page.Count(e.countTotal, "matching line") + " in " + page.Count(e.groupTotal, "file")
 	case e.groupTotal > mostGroups:
 		// A walk comes back to a folder, which is then no longer told from a new one.
@@ -235,7 +230,7 @@ func (e *Excerpt) Findings() (totals string, findings []evidence.Finding, ok boo
 func (e *Excerpt) groupFinding(g *group, n int) evidence.Finding {
 	title := fmt.Sprintf("%s (%d)", g.name, g.count)
 	switch {
-	case e.kind == Diff:
+	case e.kind == cmdline.Diff:
 		title = fmt.Sprintf("%s (+%d -%d)", g.name, g.count, g.removed)
 	case g.name == "":
 		title = "./" + title
@@ -243,7 +238,7 @@ func (e *Excerpt) groupFinding(g *group, n int) evidence.Finding {
 	f := evidence.Remark(evidence.Summary, title, weight.Decay(weight.GroupNameRate, float32(n)))
 	for i, q := range g.samples {
 		q.Worth = weight.Sample / (1 + weight.SampleGroupRate*float32(n) + weight.SampleLineRate*float32(i))
-		if e.kind == Diff {
+		if e.kind == cmdline.Diff {
 			q.Worth = weight.Change / (1 + weight.ChangeGroupRate*float32(n) + weight.ChangeLineRate*float32(i))
 		}
 		f.Quotes = append(f.Quotes, q)
@@ -272,54 +267,4 @@ func day(date string) string {
 		return t.Format(time.DateOnly)
 	}
 	return date
-}
-
-// Ends returns the start of a text, and a little of its end. Of a text that only
-// counts, a few lines say all.
-func Ends(log *logline.Log) []evidence.Finding {
-	reach := 1000
-	if onlyCounts(log) {
-		reach = 3
-	}
-	start := evidence.Finding{Caption: "starts:", Prefix: true}
-	end := evidence.Finding{Caption: "ends:", Passage: true}
-	for i, l := range log.Lines {
-		fromStart, toEnd := float32(i), float32(len(log.Lines)-1-i)*weight.TextEndRate
-		if l.Kind == logline.Blank || min(i+1, len(log.Lines)-i) > reach {
-			continue
-		}
-		q := evidence.QuoteLine(log, i, weight.TextEnd/(1+min(fromStart, toEnd)))
-		q.Aligned = true
-		if fromStart <= toEnd {
-			start.Quotes = append(start.Quotes, q)
-		} else {
-			end.Quotes = append(end.Quotes, q)
-		}
-	}
-	return []evidence.Finding{start, end}
-}
-
-// onlyCounts reports whether all lines are the same but for one number.
-func onlyCounts(log *logline.Log) bool {
-	const digits = "0123456789"
-	around := func(s string) [2]string {
-		at := max(0, strings.IndexAny(s, digits))
-		return [2]string{s[:at], strings.TrimLeft(s[at:], digits)}
-	}
-	return !slices.ContainsFunc(log.Lines, func(l logline.Line) bool { return around(l.Text) != around(log.Lines[0].Text) })
-}
-
-// Preamble returns what precedes the first file of a diff, such as a commit's message.
-func Preamble(log *logline.Log) []evidence.Finding {
-	const mostLines = 12
-	f := evidence.Finding{Prefix: true}
-	for i, l := range log.Lines {
-		if strings.HasPrefix(l.Text, "diff ") || len(f.Quotes) == mostLines {
-			break
-		}
-		if l.Kind != logline.Blank {
-			f.Quotes = append(f.Quotes, evidence.QuoteLine(log, i, weight.Full))
-		}
-	}
-	return []evidence.Finding{f}
 }

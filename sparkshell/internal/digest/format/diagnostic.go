@@ -4,16 +4,20 @@ import (
 	"path"
 	"strings"
 
+	"omx/shared/cmdline"
 	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/digest/weight"
 )
 
 // familyOfExtension tells the tool's family from the file that it complains about.
-var familyOfExtension = []struct{ family, extensions string }{
-	{Go, " .go "}, {Rust, " .rs "}, {Python, " .py .pyi "}, {Ruby, " .rb "}, {Swift, " .swift "},
-	{Node, " .js .jsx .mjs .cjs .ts .tsx .vue "}, {JVM, " .java .kt .scala .groovy "},
-	{C, " .c .h .cc .cpp .cxx .hpp "}, {CSharp, " .cs .fs .vb "},
+var familyOfExtension = []struct {
+	family     cmdline.Family
+	extensions string
+}{
+	{cmdline.Go, " .go "}, {cmdline.Rust, " .rs "}, {cmdline.Python, " .py .pyi "}, {cmdline.Ruby, " .rb "}, {cmdline.Swift, " .swift "},
+	{cmdline.Node, " .js .jsx .mjs .cjs .ts .tsx .vue "}, {cmdline.JVM, " .java .kt .scala .groovy "},
+	{cmdline.C, " .c .h .cc .cpp .cxx .hpp "}, {cmdline.CSharp, " .cs .fs .vb "},
 }
 
 // javacDetails start the lines under an error of javac, which Maven does not always indent.
@@ -74,7 +78,7 @@ func startsWithCode(message string) bool {
 	return len(digits) < len(message) && len(digits)-len(strings.TrimLeft(digits, "0123456789")) >= 3
 }
 
-func familyOf(place string) string {
+func familyOf(place string) cmdline.Family {
 	extension, _, _ := strings.Cut(strings.ReplaceAll(path.Ext(place), "(", ":"), ":")
 	for _, entry := range familyOfExtension {
 		if strings.Contains(entry.extensions, " "+extension+" ") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"omx/shared/cmdline"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/digest/weight"
@@ -46,7 +47,7 @@ func (s *scanner) reading() Reading {
 	f := &folder{
 		scanner: s, result: Reading{Harmless: s.harmless, Taken: s.taken}, detailed: s.detailedNames(),
 		groups: map[uint64]*group{}, counted: map[uint64]bool{}, alike: map[uint64]int{}, factors: map[string]float32{},
-		hasPythonTests: slices.ContainsFunc(s.blocks, func(b *block) bool { return b.class == test && b.family == Python }),
+		hasPythonTests: slices.ContainsFunc(s.blocks, func(b *block) bool { return b.class == test && b.family == cmdline.Python }),
 	}
 	for i, b := range s.blocks {
 		f.fold(b, i < mostBlocks || i >= len(s.blocks)-mostBlocks)
@@ -100,7 +101,7 @@ func (f *folder) fold(b *block, nearEnd bool) {
 		return
 	}
 	factor := weight.LaterReportCurve.At(f.ranks[b.class]) * weight.AlikeReportCurve.At(f.alike[rough])
-	if b.class == crash && b.family == Python && f.hasPythonTests {
+	if b.class == crash && b.family == cmdline.Python && f.hasPythonTests {
 		factor *= weight.StrayTracebackFactor
 	}
 	if f.alike[rough] == 0 {

@@ -4,6 +4,7 @@
 package format
 
 import (
+	"omx/shared/cmdline"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
@@ -23,7 +24,7 @@ type Reading struct {
 	// Taken marks the lines that belong to a known report, harmless or not.
 	Taken []bool
 	// Family is that of the tool whose report came first, if it shows.
-	Family string
+	Family cmdline.Family
 
 	Tests, Errors, Crashes, Warnings int
 }
@@ -33,7 +34,7 @@ func (r *Reading) Failures() int { return r.Tests + r.Errors + r.Crashes }
 
 // block is the lines that report one test, diagnostic or crash.
 type block struct {
-	family  string
+	family  cmdline.Family
 	class   class
 	head    int    // index of the line that names it
 	lines   []int  // with head, in the order in which they are quoted

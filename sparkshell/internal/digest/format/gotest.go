@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"omx/shared/cmdline"
 	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/logline"
 )
@@ -51,7 +52,7 @@ func parentOf(test string) string {
 }
 
 func (s *scanner) addGoTest(head int, name string, printed []int) {
-	b := block{family: Go, class: test, head: head, name: name, inline: true, lines: append([]int{head}, printed...)}
+	b := block{family: cmdline.Go, class: test, head: head, name: name, inline: true, lines: append([]int{head}, printed...)}
 	end, panicked := head+1, false
 	for ; end < min(len(s.lines), head+longestBlock); end++ {
 		l := &s.lines[end]

@@ -1,5 +1,7 @@
 package format
 
+import "omx/shared/cmdline"
+
 // class is what a block reports.
 type class uint8
 
@@ -29,7 +31,7 @@ type expr struct{ hint, pattern string }
 
 // rule recognises one kind of block by its first line.
 type rule struct {
-	family string
+	family cmdline.Family
 	class  class
 	extent extent
 	// start matches the first line; its group is the test's name or the message.
@@ -50,100 +52,85 @@ type rule struct {
 	listing bool
 }
 
-// Families of tools.
-const (
-	Git    = "git"
-	Node   = "node-js"
-	Python = "python"
-	Rust   = "rust"
-	Go     = "go"
-	Ruby   = "ruby"
-	JVM    = "java-kotlin"
-	C      = "c-cpp"
-	CSharp = "csharp"
-	Swift  = "swift"
-	Shell  = "generic-shell"
-)
-
 // rules is tried in order. "go test" and rustc's layout need more than a rule,
 // and have files of their own.
 var rules = []rule{
 	// pytest, unittest, doctest, Python itself
-	{family: Python, class: harmless, extent: section, start: expr{"= ", `^=+ (?:coverage.*|tests coverage|PASSES|XFAILURES|XPASSES|slowest .*|warnings summary.*) =+$`}, stop: expr{"= ", `^=+ .* =+`}},
-	{family: Python, class: test, extent: section, listing: true, start: expr{"_ ", `^_+ (.*[^_ ].*?) _+$`}, stop: expr{"= ", `^=+ .* =+`}, after: expr{"= ", `^=+ (?:FAILURES|ERRORS) =+$`}},
-	{family: Python, class: mention, start: expr{"FAILED ", `^FAILED \S+?::(\S+)`}},
-	{family: Python, class: mention, start: expr{"ERROR ", `^ERROR (?:\S+?::|)(\S+\.py|test\S+)(?: - |$)`}},
-	{family: Python, class: mention, start: expr{" FAILED", `^\S+\.py::(\S+).* FAILED`}},
-	{family: Python, class: test, extent: section, start: expr{"FAIL: ", `^FAIL: (\w+) \(`}, stop: expr{"=====", `^=+$`}},
-	{family: Python, class: test, extent: section, start: expr{"ERROR: ", `^ERROR: (\w+) \(\S+\.\S+\)`}, stop: expr{"=====", `^=+$`}},
-	{family: Python, class: test, extent: section, start: expr{": ", `^(?:FAIL|ERROR): (.+)`}, stop: expr{"=====", `^=+$`}, under: expr{"=====", `^={70}$`}},
-	{family: Python, class: mention, start: expr{" ... ", `^(\w+) \(\S+\) \.\.\. (?:FAIL|ERROR)$`}},
-	{family: Python, class: test, extent: section, start: expr{`File "`, `^File ".+", line \d+, in (\S+\.\S+)$`}, stop: expr{"", `^(?:\*+|Trying:)$`}, after: expr{"*****", `^\*{70}$`}},
-	{family: Python, class: crash, extent: traceback, start: expr{"Traceback (", `Traceback \(most recent call last\):$`}},
-	{family: Python, class: crash, extent: section, start: expr{"Fatal Python error: ", `.`}, stop: expr{"Extension modules", `.`}},
+	{family: cmdline.Python, class: harmless, extent: section, start: expr{"= ", `^=+ (?:coverage.*|tests coverage|PASSES|XFAILURES|XPASSES|slowest .*|warnings summary.*) =+$`}, stop: expr{"= ", `^=+ .* =+`}},
+	{family: cmdline.Python, class: test, extent: section, listing: true, start: expr{"_ ", `^_+ (.*[^_ ].*?) _+$`}, stop: expr{"= ", `^=+ .* =+`}, after: expr{"= ", `^=+ (?:FAILURES|ERRORS) =+$`}},
+	{family: cmdline.Python, class: mention, start: expr{"FAILED ", `^FAILED \S+?::(\S+)`}},
+	{family: cmdline.Python, class: mention, start: expr{"ERROR ", `^ERROR (?:\S+?::|)(\S+\.py|test\S+)(?: - |$)`}},
+	{family: cmdline.Python, class: mention, start: expr{" FAILED", `^\S+\.py::(\S+).* FAILED`}},
+	{family: cmdline.Python, class: test, extent: section, start: expr{"FAIL: ", `^FAIL: (\w+) \(`}, stop: expr{"=====", `^=+$`}},
+	{family: cmdline.Python, class: test, extent: section, start: expr{"ERROR: ", `^ERROR: (\w+) \(\S+\.\S+\)`}, stop: expr{"=====", `^=+$`}},
+	{family: cmdline.Python, class: test, extent: section, start: expr{": ", `^(?:FAIL|ERROR): (.+)`}, stop: expr{"=====", `^=+$`}, under: expr{"=====", `^={70}$`}},
+	{family: cmdline.Python, class: mention, start: expr{" ... ", `^(\w+) \(\S+\) \.\.\. (?:FAIL|ERROR)$`}},
+	{family: cmdline.Python, class: test, extent: section, start: expr{`File "`, `^File ".+", line \d+, in (\S+\.\S+)$`}, stop: expr{"", `^(?:\*+|Trying:)$`}, after: expr{"*****", `^\*{70}$`}},
+	{family: cmdline.Python, class: crash, extent: traceback, start: expr{"Traceback (", `Traceback \(most recent call last\):$`}},
+	{family: cmdline.Python, class: crash, extent: section, start: expr{"Fatal Python error: ", `.`}, stop: expr{"Extension modules", `.`}},
 
 	// Jest, Vitest, node:test, AVA, ESLint and other "stylish" linters
-	{family: Node, class: harmless, extent: indented, start: expr{"● Console", `^● Console$`}},
-	{family: Node, class: harmless, extent: indented, start: expr{"console.", `^console\.(?:log|info|warn|error|debug)$`}},
-	{family: Node, class: harmless, extent: paragraph, start: expr{" | ", `^std(?:out|err) \| \S`}},
-	{family: Node, class: test, extent: indented, loose: true, start: expr{"● ", `^● (.+)`}, caption: expr{"FAIL ", `^FAIL +\S`}},
-	{family: Node, class: test, extent: section, start: expr{"FAIL ", `^FAIL +(?:\|\S+\| +)?\S+ (?:> |\[ )(.+)`}, stop: expr{"⎯⎯", `^⎯`}},
-	{family: Node, class: mention, extent: indented, start: expr{"× ", `^× (?:.* > )?(.+?)(?: \d+ms)?$`}, loose: true},
-	{family: Node, class: mention, start: expr{"✕ ", `^✕ (.+?)(?: \(\d+ ?ms\))?$`}},
-	{family: Node, class: test, extent: indented, start: expr{"✖ ", `^✖ (.+) \([\d.]+ms\)$`}},
-	{family: Node, class: diagnostic, loose: true, start: expr{"  ", `^\d+:\d+ +(?:error|warning|✖|⚠) +(.+)`}, caption: expr{".", `^[^\s\d]\S*\.\w+$`}},
+	{family: cmdline.Node, class: harmless, extent: indented, start: expr{"● Console", `^● Console$`}},
+	{family: cmdline.Node, class: harmless, extent: indented, start: expr{"console.", `^console\.(?:log|info|warn|error|debug)$`}},
+	{family: cmdline.Node, class: harmless, extent: paragraph, start: expr{" | ", `^std(?:out|err) \| \S`}},
+	{family: cmdline.Node, class: test, extent: indented, loose: true, start: expr{"● ", `^● (.+)`}, caption: expr{"FAIL ", `^FAIL +\S`}},
+	{family: cmdline.Node, class: test, extent: section, start: expr{"FAIL ", `^FAIL +(?:\|\S+\| +)?\S+ (?:> |\[ )(.+)`}, stop: expr{"⎯⎯", `^⎯`}},
+	{family: cmdline.Node, class: mention, extent: indented, start: expr{"× ", `^× (?:.* > )?(.+?)(?: \d+ms)?$`}, loose: true},
+	{family: cmdline.Node, class: mention, start: expr{"✕ ", `^✕ (.+?)(?: \(\d+ ?ms\))?$`}},
+	{family: cmdline.Node, class: test, extent: indented, start: expr{"✖ ", `^✖ (.+) \([\d.]+ms\)$`}},
+	{family: cmdline.Node, class: diagnostic, loose: true, start: expr{"  ", `^\d+:\d+ +(?:error|warning|✖|⚠) +(.+)`}, caption: expr{".", `^[^\s\d]\S*\.\w+$`}},
 
 	// RSpec, Minitest, test-unit
-	{family: Ruby, class: harmless, extent: section, start: expr{"Pending:", `^Pending:`}, stop: expr{"F", `^(?:Failures:|Finished in)`}},
-	{family: Ruby, class: mention, start: expr{"rspec ", `^rspec \S+ # (.+)`}},
-	{family: Ruby, class: mention, start: expr{"(FAILED - ", `^(.+) \(FAILED - \d+\)$`}},
-	{family: Ruby, class: mention, start: expr{" s = ", `^(\S+#.+) = [\d.]+ s = [FE]$`}},
-	{family: Ruby, class: harmless, extent: paragraph, start: expr{"Skipped:", `^(?:\d+\) )?Skipped:$`}},
-	{family: Ruby, class: test, extent: paragraph, loose: true, start: expr{"Failure:", `^(?:\d+\) )?Failure:(?:$| (test\S+))`}},
-	{family: Ruby, class: test, extent: paragraph, loose: true, start: expr{"Error:", `^(?:\d+\) )?Error:(?:$| (test\S+\())`}},
+	{family: cmdline.Ruby, class: harmless, extent: section, start: expr{"Pending:", `^Pending:`}, stop: expr{"F", `^(?:Failures:|Finished in)`}},
+	{family: cmdline.Ruby, class: mention, start: expr{"rspec ", `^rspec \S+ # (.+)`}},
+	{family: cmdline.Ruby, class: mention, start: expr{"(FAILED - ", `^(.+) \(FAILED - \d+\)$`}},
+	{family: cmdline.Ruby, class: mention, start: expr{" s = ", `^(\S+#.+) = [\d.]+ s = [FE]$`}},
+	{family: cmdline.Ruby, class: harmless, extent: paragraph, start: expr{"Skipped:", `^(?:\d+\) )?Skipped:$`}},
+	{family: cmdline.Ruby, class: test, extent: paragraph, loose: true, start: expr{"Failure:", `^(?:\d+\) )?Failure:(?:$| (test\S+))`}},
+	{family: cmdline.Ruby, class: test, extent: paragraph, loose: true, start: expr{"Error:", `^(?:\d+\) )?Error:(?:$| (test\S+\())`}},
 
 	// libtest, nextest
-	{family: Rust, class: harmless, extent: section, start: expr{"successes:", `^successes:$`}, stop: expr{"failures:", `^failures:$`}},
-	{family: Rust, class: test, extent: section, start: expr{" stdout ----", `^---- (.+) stdout ----$`}, stop: expr{"failures:", `^failures:$`}},
-	{family: Rust, class: mention, start: expr{"... FAILED", `^test (.+?)(?: - should panic)? \.\.\. FAILED`}},
-	{family: Rust, class: mention, start: expr{"FAIL [", `^FAIL \[.*\].* (\S+)$`}},
-	{family: Rust, class: crash, extent: paragraph, start: expr{" panicked at ", `^thread '`}},
+	{family: cmdline.Rust, class: harmless, extent: section, start: expr{"successes:", `^successes:$`}, stop: expr{"failures:", `^failures:$`}},
+	{family: cmdline.Rust, class: test, extent: section, start: expr{" stdout ----", `^---- (.+) stdout ----$`}, stop: expr{"failures:", `^failures:$`}},
+	{family: cmdline.Rust, class: mention, start: expr{"... FAILED", `^test (.+?)(?: - should panic)? \.\.\. FAILED`}},
+	{family: cmdline.Rust, class: mention, start: expr{"FAIL [", `^FAIL \[.*\].* (\S+)$`}},
+	{family: cmdline.Rust, class: crash, extent: paragraph, start: expr{" panicked at ", `^thread '`}},
 
 	// The Go runtime, and import chains
-	{family: Go, class: diagnostic, extent: indented, loose: true, start: expr{"package ", `^package [^\s;]+$`}, after: expr{"# ", `^# \S+$`}},
-	{family: Go, class: crash, extent: section, start: expr{"panic: ", `^panic: `}, stop: expr{"", `^(?:FAIL|exit status)`}},
-	{family: Go, class: crash, extent: section, start: expr{"fatal error: ", `^fatal error: (?:all gor|concurrent|sync|stack|runtime)`}, stop: expr{"", `^(?:FAIL|exit status)`}},
-	{family: Go, class: crash, extent: section, start: expr{"WARNING: DATA RACE", `.`}, stop: expr{"=====", `^=+$`}},
+	{family: cmdline.Go, class: diagnostic, extent: indented, loose: true, start: expr{"package ", `^package [^\s;]+$`}, after: expr{"# ", `^# \S+$`}},
+	{family: cmdline.Go, class: crash, extent: section, start: expr{"panic: ", `^panic: `}, stop: expr{"", `^(?:FAIL|exit status)`}},
+	{family: cmdline.Go, class: crash, extent: section, start: expr{"fatal error: ", `^fatal error: (?:all gor|concurrent|sync|stack|runtime)`}, stop: expr{"", `^(?:FAIL|exit status)`}},
+	{family: cmdline.Go, class: crash, extent: section, start: expr{"WARNING: DATA RACE", `.`}, stop: expr{"=====", `^=+$`}},
 
 	// Surefire, Gradle, kotlinc, the JVM
-	{family: JVM, class: test, extent: paragraph, start: expr{"<<< ", `^([^ :]+)[^:]*Time elapsed.*<<< (?:FAILURE|ERROR)!`}},
-	{family: JVM, class: test, extent: indented, start: expr{" FAILED", `^[^>].* > (.+) FAILED$`}},
-	{family: JVM, class: crash, extent: paragraph, start: expr{"* What went wrong:", `.`}},
-	{family: JVM, class: diagnostic, extent: indented, start: expr{"e: ", `^e: \S+\.kts?:\S* (.+)`}},
-	{family: JVM, class: warning, extent: indented, start: expr{"w: ", `^w: \S+\.kts?:\S* (.+)`}},
+	{family: cmdline.JVM, class: test, extent: paragraph, start: expr{"<<< ", `^([^ :]+)[^:]*Time elapsed.*<<< (?:FAILURE|ERROR)!`}},
+	{family: cmdline.JVM, class: test, extent: indented, start: expr{" FAILED", `^[^>].* > (.+) FAILED$`}},
+	{family: cmdline.JVM, class: crash, extent: paragraph, start: expr{"* What went wrong:", `.`}},
+	{family: cmdline.JVM, class: diagnostic, extent: indented, start: expr{"e: ", `^e: \S+\.kts?:\S* (.+)`}},
+	{family: cmdline.JVM, class: warning, extent: indented, start: expr{"w: ", `^w: \S+\.kts?:\S* (.+)`}},
 
 	// GoogleTest, CTest, Catch2, sanitizers, linkers, CMake
-	{family: C, class: test, start: expr{"[  FAILED  ]", `^\[  FAILED  \] ([^ ,]+).* \(\d+ ms\)$`}, opener: expr{"[ RUN ", `^\[ RUN`}},
-	{family: C, class: mention, start: expr{"[  FAILED  ]", `^\[  FAILED  \] ([^\d ][^ ,]*)`}},
-	{family: C, class: test, extent: section, start: expr{"***", `^\d+/\d+ Test +#\d+: (\S+) `}, stop: expr{"", `^(?:Start +\d+:|\d+% tests)`}},
-	{family: C, class: mention, start: expr{" - ", `^\d+ - (\S+) \([A-Z]`}, after: expr{"The following tests FAILED", `.`}},
-	{family: C, class: test, extent: paragraph, start: expr{": FAILED:", `^\S+: FAILED:$`}, opener: expr{"-----", `^-{70,}$`}},
-	{family: C, class: crash, extent: section, start: expr{"Sanitizer: ", `^(?:==\d+==)?(?:ERROR|WARNING): \w+Sanitizer`}, stop: expr{"Shadow bytes", `.`}},
-	{family: C, class: diagnostic, start: expr{"undefined reference to ", `(undefined reference to .*)`}},
-	{family: C, class: diagnostic, start: expr{"multiple definition of ", `(multiple definition of [^;]*)`}},
-	{family: C, class: diagnostic, extent: indented, start: expr{"Undefined symbols for ", `.`}},
-	{family: C, class: diagnostic, extent: indented, start: expr{"CMake Error", `^CMake Error`}},
-	{family: C, class: warning, extent: indented, start: expr{"CMake ", `^CMake (?:Deprecation )?Warning`}},
+	{family: cmdline.C, class: test, start: expr{"[  FAILED  ]", `^\[  FAILED  \] ([^ ,]+).* \(\d+ ms\)$`}, opener: expr{"[ RUN ", `^\[ RUN`}},
+	{family: cmdline.C, class: mention, start: expr{"[  FAILED  ]", `^\[  FAILED  \] ([^\d ][^ ,]*)`}},
+	{family: cmdline.C, class: test, extent: section, start: expr{"***", `^\d+/\d+ Test +#\d+: (\S+) `}, stop: expr{"", `^(?:Start +\d+:|\d+% tests)`}},
+	{family: cmdline.C, class: mention, start: expr{" - ", `^\d+ - (\S+) \([A-Z]`}, after: expr{"The following tests FAILED", `.`}},
+	{family: cmdline.C, class: test, extent: paragraph, start: expr{": FAILED:", `^\S+: FAILED:$`}, opener: expr{"-----", `^-{70,}$`}},
+	{family: cmdline.C, class: crash, extent: section, start: expr{"Sanitizer: ", `^(?:==\d+==)?(?:ERROR|WARNING): \w+Sanitizer`}, stop: expr{"Shadow bytes", `.`}},
+	{family: cmdline.C, class: diagnostic, start: expr{"undefined reference to ", `(undefined reference to .*)`}},
+	{family: cmdline.C, class: diagnostic, start: expr{"multiple definition of ", `(multiple definition of [^;]*)`}},
+	{family: cmdline.C, class: diagnostic, extent: indented, start: expr{"Undefined symbols for ", `.`}},
+	{family: cmdline.C, class: diagnostic, extent: indented, start: expr{"CMake Error", `^CMake Error`}},
+	{family: cmdline.C, class: warning, extent: indented, start: expr{"CMake ", `^CMake (?:Deprecation )?Warning`}},
 
 	// dotnet test, XCTest, Swift Testing
-	{family: CSharp, class: test, extent: section, start: expr{"Failed ", `^Failed (\S.*) \[[<\d ]+ m?s.*\]$`}},
-	{family: CSharp, class: mention, start: expr{" [FAIL]", `(\S+) \[FAIL\]$`}},
-	{family: Swift, class: mention, start: expr{"' failed (", `^Test [Cc]ase '.*[ .](\w+)\]?' failed`}},
-	{family: Swift, class: test, extent: indented, start: expr{" recorded an issue", `Test (.+?) recorded an issue`}},
+	{family: cmdline.CSharp, class: test, extent: section, start: expr{"Failed ", `^Failed (\S.*) \[[<\d ]+ m?s.*\]$`}},
+	{family: cmdline.CSharp, class: mention, start: expr{" [FAIL]", `(\S+) \[FAIL\]$`}},
+	{family: cmdline.Swift, class: mention, start: expr{"' failed (", `^Test [Cc]ase '.*[ .](\w+)\]?' failed`}},
+	{family: cmdline.Swift, class: test, extent: indented, start: expr{" recorded an issue", `Test (.+?) recorded an issue`}},
 
 	// ScalaTest, clojure.test, EUnit, Dart, Julia, Busted
-	{family: JVM, class: test, extent: indented, start: expr{" *** FAILED ***", `^(?:- )?(.+) \*\*\* FAILED \*\*\*`}},
-	{family: JVM, class: test, extent: paragraph, start: expr{" in (", `^(?:FAIL|ERROR) in \((.*?)\) \(`}},
+	{family: cmdline.JVM, class: test, extent: indented, start: expr{" *** FAILED ***", `^(?:- )?(.+) \*\*\* FAILED \*\*\*`}},
+	{family: cmdline.JVM, class: test, extent: paragraph, start: expr{" in (", `^(?:FAIL|ERROR) in \((.*?)\) \(`}},
 	{class: test, extent: paragraph, start: expr{"...*", `^(.+?)\.\.\.\*(?:failed|timed out)\*$`}},
 	{class: test, extent: indented, start: expr{" [E]", `^\d+:\d+ \+\d+[ ~\d-]*: (.+) \[E\]$`}},
 	{class: test, extent: section, start: expr{"Test ", `^(.*?)(?:: )?(?:Test Failed|Error During Test) at \S+:\d+$`}, stop: expr{": ", `^(?:Test Summary|ERROR): `}},
@@ -163,14 +150,14 @@ var rules = []rule{
 	{class: diagnostic, extent: paragraph, loose: true, start: expr{", characters ", `^(?:# )?File ".+", lines? [\d-]+, characters [\d-]+:$`}, stop: expr{", characters ", `File "`}},
 	{class: diagnostic, extent: indented, loose: true, start: expr{" | ", `^\d+ \| (?:ERROR|WARNING) +\| (.+)`}, caption: expr{"FILE: ", `^FILE: `}},
 
-	{family: Git, class: diagnostic, start: expr{"CONFLICT (", `^CONFLICT \(`}},
+	{family: cmdline.GitFamily, class: diagnostic, start: expr{"CONFLICT (", `^CONFLICT \(`}},
 
 	// TAP (node:test, tape, Bats, Perl), ShellCheck
 	{class: test, extent: comments, start: expr{"not ok", `^not ok\b[ \d-]*(.*)`}},
 	{class: test, extent: comments, start: expr{"Failed test", `^#\s+Failed test '?([^']*)`}},
 	{class: crash, extent: indented, start: expr{"(Wstat: ", `^(\S+) +\(Wstat: (?:[1-9]|.*Failed: [1-9])`}},
 	{class: crash, extent: indented, loose: true, start: expr{" line ", `^(?:Can't |Undefined subroutine|Global symbol|syntax error|Died).* at \S+ line \d+[.,]`}},
-	{family: Shell, class: diagnostic, extent: paragraph, loose: true, start: expr{" line ", `^In \S+ line \d+:$`}},
+	{family: cmdline.ShellFamily, class: diagnostic, extent: paragraph, loose: true, start: expr{" line ", `^In \S+ line \d+:$`}},
 
 	// Numbered lists of failures: Mocha, Jasmine, RSpec, PHPUnit, JUnit, ExUnit, Playwright
 	{class: harmless, extent: section, start: expr{"There w", `^There (?:was|were) \d+ (?:skipped|incomplete|risky)`}, stop: expr{"", `^(?:There w|FAILURES!|ERRORS!|OK)`}},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"omx/shared/textfile"
 	"omx/sparkshell/internal/digest/has"
 )
 
@@ -11,7 +12,7 @@ import (
 // put before every line, with the job and step columns that "gh run view" adds.
 func cutRunnerStamp(s string) string {
 	const layout = "0000-00-00T00:00:00.0000000Z"
-	s = strings.TrimPrefix(s, "\ufeff")
+	s = strings.TrimPrefix(s, textfile.BOM)
 	// GitLab's goes on with a stream's number, its letter, and a space or a plus.
 	const gitLab = "0000-00-00T00:00:00.000000Z 00"
 	if fits(s, gitLab) && has.Prefix(s[len(gitLab):], "O ", "E ", "O+", "E+") {
@@ -20,7 +21,7 @@ func cutRunnerStamp(s string) string {
 	rest := s
 	if _, afterJob, ok := strings.Cut(s, "\t"); ok && !fits(s, layout) {
 		_, rest, _ = strings.Cut(afterJob, "\t")
-		rest = strings.TrimPrefix(rest, "\ufeff")
+		rest = strings.TrimPrefix(rest, textfile.BOM)
 	}
 	if !fits(rest, layout) {
 		return s
