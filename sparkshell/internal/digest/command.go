@@ -19,19 +19,26 @@ type command struct {
 	answer cmdline.Answer
 	// filtered is set if a pipe may have dropped lines, so that counting the rest gives no true total.
 	filtered bool
-	// asksForMore is set if an option asks for prints, a list, coverage or timings.
+	// asksForMore is set if an option asks for prints or a list, or a search has picked the lines.
 	asksForMore bool
+	// failsFast is set if go test was told to stop at the first failure.
+	failsFast bool
+	// runsAnyTool is set if only the output can tell the family, as with make.
+	runsAnyTool bool
+	kind        cmdline.Kind
 }
 
 func describe(argv []string) command {
 	if len(argv) == 0 {
-		return command{name: "output", family: cmdline.ShellFamily}
+		return command{name: "output", family: cmdline.ShellFamily, runsAnyTool: true}
 	}
 	all := cmdline.Describe(argv)
 	main := cmdline.Main(all)
 	c := command{
 		name:   logline.Clip(logline.Clean(strings.ReplaceAll(main.Name, "\n", " ")), longestName),
 		family: main.Family, answer: main.Answer,
+		failsFast: slices.Contains(main.Argv, "-failfast"), kind: main.Kind,
+		runsAnyTool: main.Family == cmdline.ShellFamily || main.Program == "make",
 	}
 	if main.Program == "exit" || main.Program == "false" {
 		c.name = "script" // it decides its own verdict, so what it printed is no answer
@@ -40,7 +47,7 @@ func describe(argv []string) command {
 	for i, each := range all {
 		isFilter := i > 0 && all[i-1].Output == cmdline.Piped
 		c.filtered = c.filtered || (isFilter && !passesAllLines(each.Program))
-		c.asksForMore = c.asksForMore || asksForMore(each)
+		c.asksForMore = c.asksForMore || asksForMore(each) || (isFilter && each.Kind == cmdline.Search)
 		if each.Answer != cmdline.NoAnswer && each.Output != cmdline.Captured && !isFilter {
 			answers++
 		}
@@ -68,7 +75,7 @@ func asksForMore(c cmdline.Command) bool {
 	return c.Verbatim || slices.ContainsFunc(c.Argv[1:], func(arg string) bool {
 		switch {
 		case has.Prefix(arg, "--nocapture", "--no-capture", "--capture=", "--show-output", "--log-cli", "log_cli", "--setup-show",
-			"--disable-console-intercept", "--info", "--debug", "--trace", "--stats", "--profile", "--durations"):
+			"--disable-console-intercept", "--info", "--debug", "--trace", "--stats"):
 			return true
 		case c.Program == "pytest":
 			return has.Prefix(arg, "-r") || cmdline.HasShortOption(arg, 's')

@@ -14,6 +14,7 @@ import (
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/digest/sieve"
+	"omx/sparkshell/internal/digest/totals"
 )
 
 // Stream names the output stream that a chunk came from.
@@ -34,12 +35,18 @@ type Outcome struct {
 
 func (o Outcome) failed() bool { return o.Known && (o.ExitCode != 0 || o.Signal != "") }
 
+// ranToItsEnd reports that neither a signal nor timeout(1) stopped the command.
+func (o Outcome) ranToItsEnd() bool {
+	const timedOut, bySignal = 124, 128
+	return o.Signal == "" && o.ExitCode != timedOut && o.ExitCode <= bySignal
+}
+
 // Reader takes in output as it arrives, in bounded memory.
 type Reader struct {
 	command  command
 	sieve    *sieve.Sieve
 	excerpt  *answer.Excerpt
-	verdicts goVerdicts
+	verdicts totals.GoVerdicts
 }
 
 // NewReader returns a Reader for the output of argv, which is nil for piped text.
@@ -48,7 +55,7 @@ func NewReader(argv []string) *Reader {
 	r.excerpt = answer.New(r.command.answer)
 	r.sieve = sieve.New(func(lines []byte) {
 		r.excerpt.Observe(lines)
-		r.verdicts.observe(lines)
+		r.verdicts.Observe(lines)
 	})
 	return r
 }
@@ -72,8 +79,7 @@ type Report struct {
 	// EvidenceLines holds 1-based line numbers, the most telling first.
 	EvidenceLines []int
 
-	headline string
-	findings []evidence.Finding
+	content evidence.Content
 }
 
 // Finish ends the output and reports on it. Call it once.
@@ -89,7 +95,7 @@ func (r *Reader) report(log *logline.Log, o Outcome) *Report {
 	} else {
 		r.reportWork(rep, log, o)
 	}
-	rep.EvidenceLines = evidence.Ranked(rep.findings)
+	rep.EvidenceLines = evidence.Ranked(rep.content.Findings)
 	return rep
 }
 
@@ -107,10 +113,10 @@ type Digest struct {
 
 // Fit renders the report in at most budget bytes, with note under the headline.
 func (rep *Report) Fit(budget int, note string) Digest {
-	page := evidence.Render(rep.headline, note, rep.findings, budget)
+	page := rep.content.Render(note, budget)
 	return Digest{
 		Text:     page.Text,
-		Summary:  strings.Join(append([]string{rep.headline}, page.Items[evidence.Summary]...), "\n"),
+		Summary:  strings.Join(append([]string{rep.content.Headline}, page.Items[evidence.Summary]...), "\n"),
 		Failures: page.Items[evidence.Failures],
 		Warnings: page.Items[evidence.Warnings],
 		LeftOut:  page.LeftOut,

@@ -7,62 +7,88 @@ import (
 	"strings"
 
 	"omx/shared/cmdline"
-	"omx/shared/page"
-	"omx/sparkshell/internal/digest/answer"
 	"omx/sparkshell/internal/digest/cilog"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/format"
-	"omx/sparkshell/internal/digest/has"
 	"omx/sparkshell/internal/digest/local"
 	"omx/sparkshell/internal/digest/logline"
+	"omx/sparkshell/internal/digest/printed"
+	"omx/sparkshell/internal/digest/totals"
 	"omx/sparkshell/internal/digest/weight"
 )
 
 // reportWork reports on a command that did something, such as a build.
 func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
 	steps := cilog.FindSteps(log, o.failed())
-	mode := format.Wary
-	if o.failed() || !o.Known && steps.Found() {
-		mode = failedMode(steps)
+	read := func(mode format.Mode) (format.Reading, totals.Totals) {
+		known := format.Read(log, mode)
+		return known, totals.Run{
+			Log: log, Known: &known, Steps: steps, Verdicts: r.verdicts,
+			Failed: mode != format.Wary, Filtered: r.command.filtered, FailsFast: r.command.failsFast,
+		}.Find()
 	}
-	known := format.Read(log, mode)
-	counted := findTotals(log, &known, r.verdicts, steps, mode != format.Wary)
-
-	failed := mode != format.Wary || reportsFailure(log, &known, counted, o)
-	if failed && mode == format.Wary {
-		known = format.Read(log, failedMode(steps))
-		counted = findTotals(log, &known, r.verdicts, steps, true)
+	var known format.Reading
+	var counted totals.Totals
+	failed := o.failed() || (!o.Known && steps.Found())
+	if !failed {
+		known, counted = read(format.Wary)
+		failed = reportsFailure(log, &known, counted, o) || (r.command.kind == cmdline.CILog && steps.Found())
 	}
-	if rep.Family == cmdline.ShellFamily || r.command.name == "make" {
+	if failed {
+		known, counted = read(failedMode(steps))
+	}
+	if r.command.runsAnyTool {
 		rep.Family = cmp.Or(known.Family, rep.Family)
 	}
-	rep.headline = r.headline(o, failed, counted.text)
-
-	if failed {
-		concluded := counted.printed && o.Signal == "" && o.ExitCode != timedOut && o.ExitCode <= 128
-		rep.findings = explain(log, steps, &known, concluded)
-		rep.Recognised = known.Tests+known.Errors > 0
-		rep.Classification = classify(rep.findings, known.Tests > 0)
-		return
-	}
-	rep.Recognised = counted.text != ""
-	for _, f := range known.Findings {
-		if f.Section == evidence.Warnings {
-			rep.findings = append(rep.findings, f)
+	rep.content.Headline = r.headline(o, failed, counted.Text)
+	if !failed || !steps.Found() {
+		for _, i := range counted.Lines {
+			known.Taken[i] = true // the headline has them
 		}
 	}
-	rep.findings = append(briefly(rep.findings), local.Remarks(log, &known, !counted.printed)...)
-	if !counted.printed {
-		rep.findings = append(rep.findings, local.End(log, closingLines(o)))
+
+	var findings []evidence.Finding
+	switch {
+	case failed && steps.Found():
+		findings, rep.content.NameShare = cilog.Explain(log, steps, &known), weight.JobNameShare
+	case failed:
+		findings, rep.content.NameShare = r.localFailure(log, &known, counted.Printed && o.ranToItsEnd()), weight.LocalNameShare
+	default:
+		findings, rep.content.NameShare = r.success(log, &known, counted.Printed, o), weight.LocalNameShare
+	}
+	rep.content.Findings, rep.Recognised = findings, counted.Text != ""
+	if failed {
+		rep.Recognised = known.Tests+known.Errors > 0
+		rep.Classification = classify(findings, known.Tests > 0)
 	}
 }
 
-// explain has the reader that suits the log find the evidence for a failure.
-func explain(log *logline.Log, steps cilog.Steps, known *format.Reading, concluded bool) []evidence.Finding {
-	if steps.Found() {
-		return cilog.Explain(log, steps, known)
+// localFailure returns the findings of a failed run. concluded says that the tool ran to its end.
+func (r *Reader) localFailure(log *logline.Log, known *format.Reading, concluded bool) []evidence.Finding {
+	lists := printed.TakeFileLists(log, known, true)
+	return r.withOutput(log, known, append(local.Explain(log, known, concluded), lists...), printed.Little)
+}
+
+// success returns the findings of a run that did not fail.
+func (r *Reader) success(log *logline.Log, known *format.Reading, hasTotals bool, o Outcome) []evidence.Finding {
+	lists := printed.TakeFileLists(log, known, false)
+	findings := slices.Concat(warningsOf(known), local.Remarks(log, known, !hasTotals), lists)
+	if !hasTotals {
+		findings = append(findings, local.End(log, known, closingLines(o)))
 	}
-	return local.Explain(log, known, concluded)
+	if hasTotals || r.command.kind.IsRunner() {
+		return r.withOutput(log, known, findings, printed.Little)
+	}
+	return r.withOutput(log, known, findings, printed.Distinct)
+}
+
+// withOutput adds to findings the output that they do not cover.
+func (r *Reader) withOutput(log *logline.Log, known *format.Reading, findings []evidence.Finding, want printed.Want) []evidence.Finding {
+	if r.command.asksForMore {
+		want = printed.All
+	}
+	findings = printed.KeepDenials(log, findings)
+	return append([]evidence.Finding{printed.Find(log, known, findings, want)}, findings...)
 }
 
 func failedMode(steps cilog.Steps) format.Mode {
@@ -72,9 +98,6 @@ func failedMode(steps cilog.Steps) format.Mode {
 	return format.Failed
 }
 
-// timedOut is the exit code of timeout(1) when it has stopped its command.
-const timedOut = 124
-
 // closingLines is how much of the end is shown of a run that gave no totals.
 func closingLines(o Outcome) int {
 	if o.Known {
@@ -83,14 +106,18 @@ func closingLines(o Outcome) int {
 	return 12
 }
 
-// briefly keeps the essential lines of the first few warnings.
-func briefly(warnings []evidence.Finding) []evidence.Finding {
-	const mostWarnings = 8
-	warnings = slices.DeleteFunc(warnings, func(f evidence.Finding) bool { return f.Quotes[f.Head].Worth < weight.Essential })
+// warningsOf returns the known warnings: the essential lines of the first few, and the names of the others.
+func warningsOf(known *format.Reading) []evidence.Finding {
+	const mostQuoted = 12
+	warnings := slices.DeleteFunc(known.Findings, func(f evidence.Finding) bool { return f.Section != evidence.Warnings })
 	slices.SortStableFunc(warnings, func(a, b evidence.Finding) int { return cmp.Compare(b.Quotes[b.Head].Worth, a.Quotes[a.Head].Worth) })
-	warnings = warnings[:min(len(warnings), mostWarnings)]
 	for i := range warnings {
-		warnings[i].Trim(weight.Essential)
+		f := &warnings[i]
+		if i >= mostQuoted {
+			f.Scale(0)
+		}
+		f.Trim(weight.Essential)
+		f.Minor = true
 	}
 	slices.SortStableFunc(warnings, evidence.ByPosition)
 	return warnings
@@ -98,11 +125,11 @@ func briefly(warnings []evidence.Finding) []evidence.Finding {
 
 // reportsFailure judges a run by its output alone, because a pipe or "|| true"
 // may have hidden its exit code. The tool's own totals have the last word.
-func reportsFailure(log *logline.Log, known *format.Reading, counted totals, o Outcome) bool {
+func reportsFailure(log *logline.Log, known *format.Reading, counted totals.Totals, o Outcome) bool {
 	switch {
-	case counted.failures:
-		return !o.Known || known.Tests+known.Errors > 0 || strings.Contains(strings.ToLower(counted.text), "fail")
-	case counted.printed && (known.Errors == 0 || o.Known && !strings.Contains(counted.text, "warning")):
+	case counted.Failures:
+		return !o.Known || known.Tests+known.Errors > 0 || strings.Contains(strings.ToLower(counted.Text), "fail")
+	case counted.Printed && known.Errors == 0, counted.Printed && o.Known && !strings.Contains(counted.Text, "warning"):
 		return false
 	case known.Tests+known.Errors > 0:
 		return true
@@ -122,68 +149,7 @@ func firstLoudLine(log *logline.Log, known *format.Reading) int {
 	return -1
 }
 
-// reportAnswer reports on a command whose output is the answer. What that
-// output says is data, and never counts as the command's failure.
-func (r *Reader) reportAnswer(rep *Report, log *logline.Log, o Outcome) {
-	totals, findings, ok := r.excerpt.Findings()
-	rep.Recognised = true
-	switch {
-	case ok:
-		rep.findings = findings
-		if r.command.answer == cmdline.Diff {
-			rep.findings = append(answer.Preamble(log), findings...)
-		}
-	case r.command.answer == cmdline.Log || (r.command.answer == cmdline.Text && isTimed(log)):
-		totals, rep.findings = page.Count(log.Total, "line"), readSavedLog(log)
-	default:
-		totals, rep.findings = page.Count(log.Total, "line"), answer.Ends(log)
-	}
-	complaints := evidence.Finding{Section: evidence.Warnings, Passage: true}
-	if o.failed() {
-		complaints.Section = evidence.Failures
-	}
-	for i := range log.Lines {
-		if l := &log.Lines[i]; l.Stderr && l.Kind != logline.Blank && len(complaints.Quotes) < 10 {
-			complaints.Quotes = append(complaints.Quotes, evidence.QuoteLine(log, i, weight.Complaints))
-		}
-	}
-	rep.findings = append(rep.findings, complaints)
-	rep.headline = r.headline(o, o.failed(), totals)
-	// diff and its like exit with 1 to say that they found something.
-	if o.ExitCode == 1 && r.command.answer == cmdline.Diff && len(complaints.Quotes) == 0 {
-		rep.headline = fmt.Sprintf("%s found differences (exit 1): %s", r.command.name, totals)
-	}
-}
-
-// readSavedLog finds the failures that a printed log records. They are not
-// failures of the command that printed it, so they become warnings.
-func readSavedLog(log *logline.Log) []evidence.Finding {
-	steps := cilog.FindSteps(log, false)
-	known := format.Read(log, failedMode(steps))
-	if !steps.Found() && known.Failures() == 0 {
-		return append(local.Remarks(log, &known, true), local.End(log, 10))
-	}
-	findings := explain(log, steps, &known, false)
-	for i := range findings {
-		if findings[i].Section == evidence.Failures {
-			findings[i].Section = evidence.Warnings
-		}
-	}
-	return findings
-}
-
-// isTimed reports whether most lines carry a time or a log level.
-func isTimed(log *logline.Log) bool {
-	timed := 0
-	for i := range log.Lines {
-		if log.Lines[i].Timed {
-			timed++
-		}
-	}
-	return 2*timed > len(log.Lines)
-}
-
-func (r *Reader) headline(o Outcome, failed bool, totals string) string {
+func (r *Reader) headline(o Outcome, failed bool, counts string) string {
 	var verdict string
 	switch {
 	case !o.Known && failed:
@@ -199,39 +165,8 @@ func (r *Reader) headline(o Outcome, failed bool, totals string) string {
 	default:
 		verdict = "succeeded (exit 0)"
 	}
-	if totals != "" {
-		verdict += ": " + totals
+	if counts != "" {
+		verdict += ": " + counts
 	}
 	return r.command.name + " " + verdict
-}
-
-// causes tells a kind of failure from the words of its evidence, in lower case.
-var causes = []struct {
-	classification string
-	signs          []string
-}{
-	{"auth_error", []string{
-		"unauthorized", "authentication failed", "authentication required", "permission denied (publickey", "bad credentials",
-		"invalid api key", "http 401", "http 403", "403 forbidden", "e401", "eneedauth", "could not read username",
-	}},
-	{"type_error", []string{
-		"typeerror", "type error", "error ts", "mismatched types", "incompatible type", "not assignable to", "cannot use ",
-		"cannot implicitly convert", "cannot convert",
-	}},
-}
-
-func classify(findings []evidence.Finding, testsFailed bool) string {
-	if testsFailed {
-		return "test_failure"
-	}
-	for _, cause := range causes {
-		for _, f := range findings {
-			for _, q := range f.Quotes {
-				if f.Section == evidence.Failures && q.Worth >= weight.Essential && has.Part(strings.ToLower(q.Text), cause.signs...) {
-					return cause.classification
-				}
-			}
-		}
-	}
-	return "unknown"
 }

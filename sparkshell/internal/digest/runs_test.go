@@ -24,16 +24,22 @@ type run struct {
 	Harmless []string `json:"harmless"`
 
 	stdout, stderr string
+	// asked is set if the facts include output that the digest of a CI job does not keep.
+	asked bool
 }
 
 func loadRun(t testing.TB, name string) run {
 	t.Helper()
-	dir := filepath.Join("testdata", "runs", name)
+	return loadRunAt(t, filepath.Join("testdata", "runs", name))
+}
+
+func loadRunAt(t testing.TB, dir string) run {
+	t.Helper()
 	spec, err := os.ReadFile(filepath.Join(dir, "run.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var r run
+	r := run{asked: filepath.Base(filepath.Dir(dir)) == "asked"}
 	if err := json.Unmarshal(spec, &r); err != nil {
 		t.Fatal(err)
 	}
@@ -63,13 +69,19 @@ func unzip(t testing.TB, path string) string {
 
 func eachRun(t *testing.T, test func(t *testing.T, r run)) {
 	t.Helper()
-	specs, err := filepath.Glob("testdata/runs/*/run.json")
+	eachRunIn(t, "runs", test)
+}
+
+// eachRunIn visits the runs in the folders below testdata that match a glob.
+func eachRunIn(t *testing.T, folders string, test func(t *testing.T, r run)) {
+	t.Helper()
+	specs, err := filepath.Glob("testdata/" + folders + "/*/run.json")
 	if err != nil || len(specs) == 0 {
 		t.Fatalf("no recorded runs: %v", err)
 	}
 	for _, spec := range specs {
-		name := filepath.Base(filepath.Dir(spec))
-		t.Run(name, func(t *testing.T) { test(t, loadRun(t, name)) })
+		dir := filepath.Dir(spec)
+		t.Run(filepath.Base(dir), func(t *testing.T) { test(t, loadRunAt(t, dir)) })
 	}
 }
 
@@ -106,7 +118,7 @@ func wantUnflagged(t *testing.T, d Digest, harmless ...string) {
 }
 
 func TestRealRunsKeepTheirFacts(t *testing.T) {
-	eachRun(t, func(t *testing.T, r run) {
+	eachRunIn(t, "*", func(t *testing.T, r run) {
 		d := r.digest()
 		wantFacts(t, d, r.Keep...)
 		wantUnflagged(t, d, r.Harmless...)

@@ -86,19 +86,20 @@ func (r *reader) reports() []evidence.Finding {
 			f.Section = evidence.Warnings
 			f.Scale(focus)
 		}
+		if f.Section != evidence.Failures {
+			f.Names = nil
+		}
 		// People search a CI log for its lines as they are.
 		f.Inline = false
 		for n := range f.Quotes {
 			q := &f.Quotes[n]
-			q.Brief = ""
+			q.Brief, q.Marked = "", false
 			if q.Number > 0 {
 				q.Worth = max(q.Worth, r.Worth[q.Index])
 			}
 		}
 		f.Trim(weight.FillingFloor)
-		if f.Quotes[f.Head].Worth >= weight.FillingFloor {
-			findings = append(findings, f)
-		}
+		findings = append(findings, f)
 	}
 	return findings
 }

@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -38,6 +39,8 @@ type Quote struct {
 	Worth float32
 	// Aligned keeps all of the indentation, as source code and carets need.
 	Aligned bool
+	// Marked is set for output whose absence the digest has to admit, whatever its worth.
+	Marked bool
 }
 
 // QuoteLine quotes the line of log at index.
@@ -48,7 +51,7 @@ func QuoteLine(log *logline.Log, index int, worth float32) Quote {
 	if l.Text != "" && (l.Text[0] == ' ' || l.Text[0] == '\t') {
 		q.Indent = int(l.Indent)
 	}
-	q.Aligned = pointed || l.Kind == logline.Pointer || l.Kind == logline.Culprit || l.Kind == logline.Source || strings.HasPrefix(l.Body, "|")
+	q.Aligned = pointed || l.QuotesSource() || strings.HasPrefix(l.Body, "|")
 	if !q.Aligned {
 		q.Text = closeColumns(q.Text)
 	}
@@ -109,6 +112,31 @@ type Finding struct {
 	Passage bool
 	// Prefix shows no quote without all those before it.
 	Prefix bool
+	// Names holds the finding's own name, then those of its repeats. What is not quoted is named.
+	Names []Name
+	// Minor is set if the names get only room that is left over.
+	Minor bool
+	// Omitted counts the Marked lines that have no quote. FirstOmitted is the number of the first.
+	Omitted, FirstOmitted int
+}
+
+// Omit records that the line of this number is left out.
+func (f *Finding) Omit(number int) {
+	f.Omitted++
+	f.FirstOmitted = cmp.Or(f.FirstOmitted, number)
+}
+
+// Quoted marks, by index, the lines that findings may quote.
+func Quoted(findings []Finding, lines int) []bool {
+	quoted := make([]bool, lines)
+	for _, f := range findings {
+		for _, q := range f.Quotes {
+			if q.Number > 0 && q.Worth > 0 {
+				quoted[q.Index] = true
+			}
+		}
+	}
+	return quoted
 }
 
 // Remark returns a finding of one line in our own words.
@@ -123,15 +151,23 @@ func (f *Finding) Scale(factor float32) {
 	}
 }
 
-// Trim drops the quotes worth less than floor, but for the head.
+// Trim drops the quotes worth less than floor. A head worth less stays, with no
+// worth, so that the finding can still be named.
 func (f *Finding) Trim(floor float32) {
 	head, kept := f.Head, f.Quotes[:0]
+	isQuoted := f.Quotes[head].Worth >= floor
 	for n, q := range f.Quotes {
-		if n == head {
+		switch {
+		case n == head:
 			f.Head = len(kept)
-		}
-		if q.Worth >= floor || n == head {
+			if !isQuoted {
+				q.Worth = 0
+			}
 			kept = append(kept, q)
+		case isQuoted && q.Worth >= floor:
+			kept = append(kept, q)
+		case isQuoted && q.Marked:
+			f.Omit(q.Number)
 		}
 	}
 	f.Quotes = kept

@@ -19,6 +19,9 @@ func (s *scanner) readImageBuild() {
 		switch {
 		case has.Prefix(rest, "DONE ", "CACHED", "CANCELED"):
 			s.setAside(printed[step])
+			for _, done := range printed[step] {
+				s.finished[done] = true
+			}
 			delete(printed, step)
 		case strings.HasPrefix(rest, "ERROR"):
 			delete(printed, step)

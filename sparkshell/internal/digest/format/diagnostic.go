@@ -111,7 +111,7 @@ func (s *scanner) endOfPlaced(head int) int {
 		pointedAt := i+1 < len(s.lines) && s.lines[i+1].Kind == logline.Pointer
 		_, message := placeAndMessage(l)
 		switch {
-		case has.Prefix(message, "note:"), isQuotedSource(l):
+		case has.Prefix(message, "note:"), l.QuotesSource():
 		case message != "" || l.Kind == logline.Pass || l.Kind == logline.Totals || s.taken[i]:
 			return end
 		case pointedAt:

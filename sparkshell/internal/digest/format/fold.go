@@ -13,17 +13,17 @@ import (
 )
 
 const (
-	// alsoLimit is the room for the names of a finding's repeats.
-	alsoLimit = 260
 	// mostBlocks is how many blocks at each end of a long list become findings.
 	mostBlocks = 1000
+	// mostNames is how many repeats of one finding can be named.
+	mostNames   = 5000
+	longestName = 200
 )
 
 // group is the blocks that say exactly the same.
 type group struct {
 	finding int
 	count   int
-	also    []string
 }
 
 // folder turns blocks into findings. Repeats are folded into a count, and a
@@ -45,7 +45,7 @@ type folder struct {
 func (s *scanner) reading() Reading {
 	slices.SortFunc(s.blocks, func(a, b *block) int { return a.head - b.head })
 	f := &folder{
-		scanner: s, result: Reading{Harmless: s.harmless, Taken: s.taken}, detailed: s.detailedNames(),
+		scanner: s, result: Reading{Harmless: s.harmless, Taken: s.taken, Finished: s.finished}, detailed: s.detailedNames(),
 		groups: map[uint64]*group{}, counted: map[uint64]bool{}, alike: map[uint64]int{}, factors: map[string]float32{},
 		hasPythonTests: slices.ContainsFunc(s.blocks, func(b *block) bool { return b.class == test && b.family == cmdline.Python }),
 	}
@@ -62,7 +62,8 @@ func (s *scanner) reading() Reading {
 		f.result.Findings = append(f.result.Findings, s.finding(b, factor))
 	}
 	for _, g := range f.groups {
-		g.annotate(&f.result.Findings[g.finding], s.log)
+		first := &f.result.Findings[g.finding]
+		first.Quotes[first.Head].Suffix = evidence.Times(s.log, g.count, "")
 	}
 	return f.result
 }
@@ -83,15 +84,18 @@ func (f *folder) fold(b *block, nearEnd bool) {
 		f.detailed[name] = true
 	}
 	exact, rough := f.signatures(b)
-	label := f.label(b)
-	identity := (exact*31+hash(label))*31 + hash(b.caption)
+	named := f.nameOf(b)
+	identity := (exact*31+hash(named.String()))*31 + hash(b.caption)
 	if f.counted[identity] {
 		return
 	}
 	f.counted[identity] = true
 	r.count(b)
 	if g := f.groups[exact]; g != nil {
-		g.add(label)
+		g.count++
+		if first := &r.Findings[g.finding]; len(first.Names) < mostNames {
+			first.Names = append(first.Names, named)
+		}
 		if nearEnd && g.count <= mostQuotes {
 			r.Findings = append(r.Findings, f.finding(b, weight.Spare))
 		}
@@ -110,7 +114,9 @@ func (f *folder) fold(b *block, nearEnd bool) {
 	f.alike[rough]++
 	f.factors[name] = factor
 	f.groups[exact] = &group{finding: len(r.Findings), count: 1}
-	r.Findings = append(r.Findings, f.finding(b, factor))
+	finding := f.finding(b, factor)
+	finding.Names = []evidence.Name{named}
+	r.Findings = append(r.Findings, finding)
 }
 
 func hash(s string) uint64 {
@@ -130,33 +136,6 @@ func (r *Reading) count(b *block) {
 	case warning:
 		r.Warnings++
 	case harmless:
-	}
-}
-
-func (g *group) add(label string) {
-	g.count++
-	if len(g.also) < alsoLimit/4 {
-		g.also = append(g.also, label)
-	}
-}
-
-// annotate adds the count and the first names of the repeats to their finding.
-func (g *group) annotate(f *evidence.Finding, log *logline.Log) {
-	if g.count == 1 {
-		return
-	}
-	head := &f.Quotes[f.Head]
-	head.Suffix = evidence.Times(log, g.count, "")
-	names, size := g.also, 0
-	for i, name := range names {
-		size += len(name) + 2
-		if size > alsoLimit {
-			names = append(names[:i:i], "…")
-			break
-		}
-	}
-	if f.Section == evidence.Failures && len(names[0]) > len("…") {
-		f.Quotes = append(f.Quotes, evidence.Quote{Text: "also: " + strings.Join(names, ", "), Worth: weight.RepeatNamesFactor * head.Worth})
 	}
 }
 
@@ -195,37 +174,56 @@ func lastName(name string) string {
 	return name + parameters
 }
 
-// label names a block among its repeats.
-func (s *scanner) label(b *block) string {
-	place := ""
-	for _, i := range b.lines {
-		if l := &s.lines[i]; place == "" && !isLibrary(l) {
-			place = l.Place()
+// nameOf names a block among its repeats.
+func (s *scanner) nameOf(b *block) evidence.Name {
+	head := &s.lines[b.head]
+	name := splitPlace(s.placeOf(b))
+	switch {
+	case b.class == test || b.class == mention:
+		name.Test = b.name
+		if b.name == "" && len(b.lines) > 1 {
+			name.Test = s.lines[b.lines[1]].Body
+		}
+		if name.File == "" && b.caption != "" {
+			name.File = strings.TrimSpace(strings.TrimPrefix(b.caption, "FAIL"))
+		}
+	case b.class == crash && b.name != "":
+		name.Test = b.name
+	case b.caption != "":
+		position, _, _ := strings.Cut(head.Body, " ")
+		name = evidence.Name{File: b.caption, Position: ":" + position}
+	case name.File == "" && strings.HasSuffix(head.Body, "━━"):
+		name.File, _, _ = strings.Cut(head.Body, " ")
+	case name.File == "":
+		name.Test = head.Body
+		if at := slices.IndexFunc(b.lines, func(i int) bool { return s.lines[i].Kind == logline.Frame }); at >= 0 {
+			name.Test = s.lines[b.lines[at]].Body
 		}
 	}
-	switch {
-	case b.class == test && b.name != "":
-		place = cmp.Or(place, b.caption)
-		return strings.TrimSpace(b.name + " " + place[strings.LastIndexByte(place, '/')+1:])
-	case b.class == test && len(b.lines) > 1:
-		return s.lines[b.lines[1]].Body
-	case b.class == mention:
-		return b.name
-	case b.caption != "":
-		position, _, _ := strings.Cut(s.lines[b.head].Body, " ")
-		return b.caption[strings.LastIndexByte(b.caption, '/')+1:] + ":" + position
+	name.Test = logline.Clip(name.Test, longestName)
+	return name
+}
+
+// placeOf returns the block's first place in the project, or "".
+func (s *scanner) placeOf(b *block) string {
+	for _, i := range b.lines {
+		if l := &s.lines[i]; !isLibrary(l) && !l.QuotesSource() && l.Place() != "" {
+			return l.Place()
+		}
 	}
-	if at := slices.IndexFunc(b.lines, func(i int) bool { return s.lines[i].Kind == logline.Frame }); place == "" && at >= 0 {
-		return s.lines[b.lines[at]].Body
-	}
-	return cmp.Or(place, s.lines[b.head].Body)
+	return ""
+}
+
+func splitPlace(place string) evidence.Name {
+	file := strings.TrimRight(place, "0123456789:,()[]")
+	return evidence.Name{File: file, Position: place[len(file):]}
 }
 
 // signatures hash what a block says, apart from where it happened: once
 // exactly, and once without its numbers and names.
 func (s *scanner) signatures(b *block) (exact, rough uint64) {
 	head := &s.lines[b.head]
-	said := 0
+	said, captured := 0, false
 	if b.class != test {
 		message := head.Body
 		if b.class != mention && b.name != "" {
@@ -246,6 +244,10 @@ func (s *scanner) signatures(b *block) (exact, rough uint64) {
 			continue
 		}
 		if b.listing && !isRaised(l) {
+			if captured {
+				exact = exact*31 + hash(l.Body)
+			}
+			captured = captured || startsCapture(l)
 			continue
 		}
 		message := l.Body

@@ -4,6 +4,8 @@
 package format
 
 import (
+	"strings"
+
 	"omx/shared/cmdline"
 	"omx/sparkshell/internal/digest/evidence"
 	"omx/sparkshell/internal/digest/has"
@@ -23,6 +25,8 @@ type Reading struct {
 	Harmless []bool
 	// Taken marks the lines that belong to a known report, harmless or not.
 	Taken []bool
+	// Finished marks the harmless lines of steps that went well beside one that failed.
+	Finished []bool
 	// Family is that of the tool whose report came first, if it shows.
 	Family cmdline.Family
 
@@ -65,6 +69,7 @@ type scanner struct {
 	blocks   []*block
 	taken    []bool
 	harmless []bool
+	finished []bool
 }
 
 // Mode says how much is known of a run, and wanted from it.
@@ -85,7 +90,7 @@ func Read(log *logline.Log, mode Mode) Reading {
 	s := &scanner{
 		log: log, lines: log.Lines, failed: mode != Wary, inJob: mode == FailedJob,
 		matchers: make([]matcher, len(rules)),
-		taken:    make([]bool, len(log.Lines)), harmless: make([]bool, len(log.Lines)),
+		taken:    make([]bool, len(log.Lines)), harmless: make([]bool, len(log.Lines)), finished: make([]bool, len(log.Lines)),
 	}
 	for i := range rules {
 		r := &rules[i]
@@ -164,7 +169,7 @@ func (s *scanner) readRule(i int) bool {
 		return false
 	}
 	b := block{family: m.family, class: m.class, head: i, name: name, caption: m.lastCaption, listing: m.listing}
-	if b.class == diagnostic && s.lines[i].Kind == logline.Warning {
+	if b.class == diagnostic && s.isWarning(m, i) {
 		b.class = warning
 	}
 	if b.caption != "" {
@@ -172,6 +177,14 @@ func (s *scanner) readRule(i int) bool {
 	}
 	s.add(b, s.opening(m, i), s.end(m, i))
 	return true
+}
+
+// isWarning reports whether the diagnostic at line i is a warning. Biome says so two lines below.
+func (s *scanner) isWarning(m *matcher, i int) bool {
+	if m.extent == ruled && i+2 < len(s.lines) {
+		return has.Prefix(s.lines[i+2].Body, "! ", "⚠ ", "i ", "ℹ ")
+	}
+	return s.lines[i].Kind == logline.Warning
 }
 
 // add records a block that spans the lines from first to just before end.
@@ -204,7 +217,13 @@ func (s *scanner) opening(m *matcher, head int) int {
 		return head
 	}
 	first := head
-	for i := head - 1; i >= max(0, head-lookBack) && !s.taken[i]; i-- {
+	for i := head - 1; i >= max(0, head-lookBack); i-- {
+		if s.taken[i] {
+			if m.start.Matches(&s.lines[i]) && first == head {
+				return i + 1 // the verdict of the test before
+			}
+			break
+		}
 		if !m.opener.Matches(&s.lines[i]) {
 			continue
 		}
@@ -244,7 +263,7 @@ func (s *scanner) continues(m *matcher, head, i int) bool {
 	case traceback:
 		return true
 	case indented:
-		return l.Kind == logline.Blank || deeper && l.Kind != logline.Pass || isQuotedSource(l)
+		return l.Kind == logline.Blank || deeper && l.Kind != logline.Pass || l.QuotesSource()
 	case comments:
 		isComment := l.Body != "" && l.Body[0] == '#' && l.Kind != logline.Pass && l.Kind != logline.Totals
 		// After a YAML block, a comment is the title of the next test.
@@ -252,6 +271,8 @@ func (s *scanner) continues(m *matcher, head, i int) bool {
 		return (deeper || isComment || l.Kind == logline.Blank) && (deeper || !s.startsTest(i))
 	case paragraph:
 		return l.Kind != logline.Blank && l.Kind != logline.Pass && !s.startsTest(i)
+	case ruled:
+		return !strings.HasSuffix(l.Body, "━━")
 	case section:
 	}
 	if m.class == harmless {
@@ -270,10 +291,6 @@ func (s *scanner) continues(m *matcher, head, i int) bool {
 func (s *scanner) startsTest(i int) bool {
 	m, _ := s.match(i)
 	return m != nil && (m.class == test || m.class == mention || m.class == harmless)
-}
-
-func isQuotedSource(l *logline.Line) bool {
-	return l.Kind == logline.Source || l.Kind == logline.Culprit || l.Kind == logline.Pointer
 }
 
 // isRunnerMark recognises the lines that a CI runner puts between commands.

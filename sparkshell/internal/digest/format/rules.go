@@ -23,6 +23,7 @@ const (
 	paragraph        // at a blank line
 	section          // at the next test, the totals or the rule's stop
 	traceback        // with the first line that is not indented
+	ruled            // at the next line that ends in a rule
 	comments         // with the lines that are indented or start with '#'
 )
 
@@ -80,6 +81,12 @@ var rules = []rule{
 	{family: cmdline.Node, class: test, extent: indented, start: expr{"✖ ", `^✖ (.+) \([\d.]+ms\)$`}},
 	{family: cmdline.Node, class: diagnostic, loose: true, start: expr{"  ", `^\d+:\d+ +(?:error|warning|✖|⚠) +(.+)`}, caption: expr{".", `^[^\s\d]\S*\.\w+$`}},
 
+	// Bun, which prints a test's details above its verdict
+	{family: cmdline.Node, class: test, start: expr{"(fail) ", `^\(fail\) (.+?)(?: \[[\d.]+m?s\])?$`}, opener: expr{"", `^\((?:pass|skip|todo)\) |^\S+\.[cm]?[jt]sx?:$|^\d+ tests? failed:$`}},
+
+	// Biome
+	{family: cmdline.Node, class: diagnostic, extent: ruled, start: expr{"━━", `^\S+\.\w+(?::\d+:\d+)? (\S+) .*━+$`}, stop: expr{"Checked ", `^Checked \d+ files? `}},
+
 	// RSpec, Minitest, test-unit
 	{family: cmdline.Ruby, class: harmless, extent: section, start: expr{"Pending:", `^Pending:`}, stop: expr{"F", `^(?:Failures:|Finished in)`}},
 	{family: cmdline.Ruby, class: mention, start: expr{"rspec ", `^rspec \S+ # (.+)`}},
@@ -94,7 +101,7 @@ var rules = []rule{
 	{family: cmdline.Rust, class: test, extent: section, start: expr{" stdout ----", `^---- (.+) stdout ----$`}, stop: expr{"failures:", `^failures:$`}},
 	{family: cmdline.Rust, class: mention, start: expr{"... FAILED", `^test (.+?)(?: - should panic)? \.\.\. FAILED`}},
 	{family: cmdline.Rust, class: mention, start: expr{"FAIL [", `^FAIL \[.*\].* (\S+)$`}},
-	{family: cmdline.Rust, class: crash, extent: paragraph, start: expr{" panicked at ", `^thread '`}},
+	{family: cmdline.Rust, class: crash, extent: paragraph, start: expr{" panicked at ", `^thread '(.+?)'`}},
 
 	// The Go runtime, and import chains
 	{family: cmdline.Go, class: diagnostic, extent: indented, loose: true, start: expr{"package ", `^package [^\s;]+$`}, after: expr{"# ", `^# \S+$`}},

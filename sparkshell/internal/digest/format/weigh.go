@@ -33,22 +33,41 @@ func (s *scanner) finding(b *block, factor float32) evidence.Finding {
 		i := lines[n]
 		if i == b.head {
 			f.Head = len(f.Quotes)
-		} else if len(lines) > mostQuotes && worth < weight.Spare {
+		} else if len(lines) > mostQuotes && worth < weight.Spare && n < len(lines)-mostQuotes/4 {
+			if s.isOwnOutput(b, i) {
+				f.Omit(s.lines[i].Number)
+			}
 			continue
 		}
 		q := evidence.QuoteLine(s.log, i, worth*factor)
 		if i == b.head {
 			q.Brief = brief(b, &s.lines[i])
+		} else if b.listing && startsCapture(&s.lines[i]) {
+			q.Brief = strings.Trim(q.Text, "- ") + ":"
 		}
+		q.Marked = factor > weight.Spare && s.isOwnOutput(b, i)
 		f.Quotes = append(f.Quotes, q)
 	}
 	return f
 }
 
-// brief is a test's heading without the runner's decoration, or "".
+// isOwnOutput reports whether line i is what a failed test said or printed.
+func (s *scanner) isOwnOutput(b *block, i int) bool {
+	l := &s.lines[i]
+	isText := l.Kind == logline.Plain || l.Kind == logline.Warning || l.Kind == logline.Totals || l.Guessed
+	return b.class == test && i != b.head && isText && !s.isListed(b, l)
+}
+
+// startsCapture recognises pytest's heading over what a test printed.
+func startsCapture(l *logline.Line) bool { return strings.Contains(l.Body, "-- Captured ") }
+
+// brief is a block's heading without the tool's decoration, or "".
 func brief(b *block, head *logline.Line) string {
 	if b.class == test && (b.inline || has.Prefix(head.Body, "_", "----")) {
-		return logline.Clip(b.name, 300)
+		return logline.Clip(b.name, longestName)
+	}
+	if title, _, isRuled := strings.Cut(head.Body, " ━━"); isRuled {
+		return strings.TrimSpace(title)
 	}
 	return ""
 }
@@ -78,7 +97,7 @@ func (s *scanner) worths(b *block, lines []int) []float32 {
 	worths := make([]float32, len(lines))
 	for n, i := range order {
 		l := &s.lines[i]
-		w.captured = w.captured || (b.listing && strings.Contains(l.Body, "-- Captured "))
+		w.captured = w.captured || (b.listing && startsCapture(l))
 		worth := max(w.byRole(n, l), w.asComparedValue(n, l))
 		if s.inJob {
 			worth = w.forJob(n, l, worth)
@@ -157,7 +176,7 @@ func (w *blockWeigher) showsLibrary(n int, l *logline.Line) bool {
 	if w.block.class != diagnostic {
 		return false
 	}
-	quotesHead := n > 0 && isQuotedSource(l)
+	quotesHead := n > 0 && l.QuotesSource()
 	return logline.InLibrary(l.Place()) || (quotesHead && logline.InLibrary(w.scanner.lines[w.block.head].Place()))
 }
 
@@ -208,6 +227,9 @@ func (s *scanner) completesHead(b *block, lines []int) bool {
 
 // lacksMessage recognises a warning's heading that leaves the message to the next line.
 func lacksMessage(head *logline.Line) bool {
+	if strings.HasSuffix(head.Body, "━━") {
+		return true
+	}
 	label, flags, _ := strings.Cut(head.Body, " [-W")
 	return has.Suffix(label, "arning:", "WARNING") && (flags == "" || strings.HasSuffix(flags, "]"))
 }

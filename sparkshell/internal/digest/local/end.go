@@ -4,17 +4,18 @@ import (
 	"slices"
 
 	"omx/sparkshell/internal/digest/evidence"
+	"omx/sparkshell/internal/digest/format"
 	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/digest/weight"
 )
 
 const endCaption = "output ends:"
 
-// End returns the last few lines of a log.
-func End(log *logline.Log, count int) evidence.Finding {
+// End returns the last few lines of a log that are in no known report.
+func End(log *logline.Log, known *format.Reading, count int) evidence.Finding {
 	f := evidence.Finding{Section: evidence.Summary, Caption: endCaption, Passage: true}
 	for i := len(log.Lines) - 1; i >= 0 && len(f.Quotes) < count; i-- {
-		if !isFiller(&log.Lines[i]) {
+		if !isFiller(&log.Lines[i]) && !known.Taken[i] {
 			f.Quotes = append(f.Quotes, evidence.QuoteLine(log, i, weight.PassedEnd/float32(1+len(f.Quotes))))
 		}
 	}

@@ -47,11 +47,10 @@ func Explain(log *logline.Log, known *format.Reading, concluded bool) []evidence
 	if known.Failures() == 0 || !concluded {
 		r.weighEnd(explained)
 	}
-	switch {
-	case !explained:
-		r.weighWarnings(weight.WarningAsOnlyClue)
-	case known.Failures() == 0:
+	if explained {
 		r.weighWarnings(weight.WarningBesideFailure)
+	} else {
+		r.weighWarnings(weight.WarningAsOnlyClue)
 	}
 	findings := slices.Concat(r.reports(), r.passages())
 	slices.SortStableFunc(findings, evidence.ByPosition)
@@ -80,15 +79,36 @@ func (r *reader) reports() []evidence.Finding {
 	for _, f := range r.Known.Findings {
 		if f.Section == evidence.Warnings && r.Known.Failures() > 0 {
 			f.Scale(weight.WarningBesideFailure)
+			f.Quotes[f.Head].Marked, f.Names = len(f.Names) > 0, nil
 		} else {
 			f.Scale(sheet.ReportFactor(r.Focus[f.Quotes[f.Head].Index]))
 		}
+		r.keepOwnOutput(&f)
 		f.Trim(r.floor)
-		if f.Quotes[f.Head].Worth >= r.floor {
-			findings = append(findings, f)
-		}
+		findings = append(findings, f)
 	}
 	return findings
+}
+
+// keepOwnOutput keeps what a failed test printed from falling below the floor. Of much
+// output it keeps the end, and the first few lines of each shape.
+func (r *reader) keepOwnOutput(f *evidence.Finding) {
+	const little, lastLines, fewAlike = 60, 10, 3
+	if f.Quotes[f.Head].Worth < weight.Essential {
+		return
+	}
+	alike := map[uint64]int{}
+	for n := range f.Quotes {
+		q := &f.Quotes[n]
+		if !q.Marked {
+			continue
+		}
+		shape := r.Lines[q.Index].Shape
+		alike[shape]++
+		if len(f.Quotes) <= little || n >= len(f.Quotes)-lastLines || alike[shape] <= fewAlike {
+			q.Worth = max(q.Worth, weight.OwnOutput)
+		}
+	}
 }
 
 // passages quotes the runs of lines that have some worth and are in no known report.

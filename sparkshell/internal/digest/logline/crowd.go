@@ -11,8 +11,8 @@ const (
 	rareCount = 2
 )
 
-// templateOf hashes the line's indentation and punctuation.
-func templateOf(l *Line) uint32 {
+// layoutOf hashes the line's indentation and punctuation.
+func layoutOf(l *Line) uint32 {
 	hash := uint32(l.Indent) + 1
 	var last byte
 	for _, c := range []byte(l.Body[:min(len(l.Body), readLimit)]) {
@@ -38,7 +38,7 @@ func markCrowds(lines []Line) {
 				continue
 			}
 			all++
-			if other.template == l.template || other.Shape == l.Shape && l.Shape != 0 {
+			if other.Layout == l.Layout || other.Shape == l.Shape && l.Shape != 0 {
 				alike++
 			}
 		}

@@ -42,15 +42,19 @@ var advice = []string{
 // unlabelledWarnings start warnings that have no label set off from their text.
 var unlabelledWarnings = []string{`Overfull \`, `Underfull \`, "Reflection warning, ", "Boxed math warning, "}
 
+// crosses start the line of something that failed.
+var crosses = []string{"✗", "✕", "✖", "✘", "×", "❌", "⨯"}
+
 // classify sets the line's kind.
 func (l *Line) classify(found wording) {
-	l.template = templateOf(l)
+	l.Layout = layoutOf(l)
 	l.Kind = kindOf(l, found)
 	switch l.Kind {
 	case Plain:
 		l.readSigns(found)
 	case Totals, Warning:
 	default:
+		l.Guessed = l.Routine() && !isPass(l, found) && !isDrawn(l.Body)
 		l.Alarm, l.Compares = 0, false
 	}
 }
@@ -62,7 +66,7 @@ func kindOf(l *Line, found wording) Kind {
 		return Blank
 	case isRule(body):
 		return Rule
-	case isPass(l, found):
+	case isPass(l, found), saysPassed(l, found):
 		return Pass
 	case has.Prefix(body, advice...):
 		return Advice
@@ -82,17 +86,24 @@ func kindOf(l *Line, found wording) Kind {
 		return Totals
 	case found.level == warns && l.Alarm < weight.Loud && !strings.HasPrefix(body, "E   "), has.Prefix(body, unlabelledWarnings...):
 		return Warning
-	case l.Alarm < weight.Clear && !l.Compares && (found.busy || isMeter(body) || isBookkeeping(body)) && !isServerError(body):
+	case isProgress(l, found):
 		return Progress
 	}
 	return Plain
+}
+
+func isProgress(l *Line, found wording) bool {
+	if l.Alarm >= weight.Clear || l.Compares || has.Prefix(l.Body, crosses...) {
+		return false
+	}
+	return (found.busy || isMeter(l.Body) || isBookkeeping(l.Body)) && !isServerError(l.Body)
 }
 
 // readSigns raises the alarm for signs other than words.
 func (l *Line) readSigns(found wording) {
 	body := l.Body
 	switch {
-	case has.Prefix(body, "✗", "✕", "✖", "✘", "×", "❌", "⨯", "not ok", "E   ", "E: ", "!!! ", "! ") || isMakeError(body):
+	case has.Prefix(body, crosses...), has.Prefix(body, "not ok", "E   ", "E: ", "!!! ", "! "), strings.Contains(body, "\tfail\t"), isMakeError(body):
 		l.Alarm = max(l.Alarm, weight.Loud)
 	case found.level == 0 && reportsBadStatus(body), isServerError(body):
 		l.Alarm = max(l.Alarm, weight.Complaint)
@@ -136,7 +147,8 @@ func isServerError(body string) bool {
 }
 
 func isRule(body string) bool {
-	return len(body) >= 3 && strings.Trim(body, "-=_*#.─━═―⎯┈╭╮╰╯┌┐└┘+ ") == ""
+	return len(body) >= 3 && strings.Trim(body, "-=_*#.─━═―⎯┈╭╮╰╯┌┐└┘+ ") == "" ||
+		(strings.HasPrefix(body, "---") && strings.Trim(body, "-|") == "")
 }
 
 // isTotals recognises "3 passed, 1 failed" and "Found 2 errors".
@@ -195,11 +207,16 @@ func quotedSource(body string) (Kind, bool) {
 	code := strings.TrimLeft(rest, "0123456789")
 	numbered := len(code) < len(rest)
 	code = strings.TrimLeft(code, " ")
+	if second := strings.TrimLeft(code, "0123456789 "); numbered && strings.HasPrefix(second, "│") {
+		code = second // a diff has the old and the new number
+	}
 	unframed := strings.TrimPrefix(strings.TrimPrefix(code, "|"), "│")
 	framed := len(unframed) < len(code)
 	switch {
 	case framed && numbered && has.Prefix(unframed, " ERROR ", " WARNING "):
 		return Plain, false // a linter's table
+	case numbered && has.Prefix(code, "│ - ", "│ + "):
+		return Culprit, true
 	case framed && numbered && (pointed || strings.HasPrefix(unframed, " >>> ")):
 		return Culprit, true
 	case framed && numbered:
@@ -248,6 +265,23 @@ func markStepHeaders(lines []Line) {
 	}
 }
 
+// blankStaleFrames removes all but the last of the screens that "gh run watch" and
+// "gh pr checks --watch" print, each of which replaces the one before.
+func blankStaleFrames(lines []Line) {
+	first, last := -1, -1
+	for i := range lines {
+		if has.Prefix(lines[i].Body, "Refreshing run status every ", "Refreshing checks status every ") {
+			last = i
+			if first < 0 {
+				first = i
+			}
+		}
+	}
+	for i := max(first, 0); i <= last; i++ {
+		lines[i] = Line{Number: lines[i].Number, Kind: Blank}
+	}
+}
+
 // namesFunction recognises the first line of a two-line frame in Go or Rust.
 func namesFunction(l *Line) bool {
 	number, name, ok := strings.Cut(l.Body, ": ")
@@ -267,7 +301,7 @@ func (l *Line) Place() string {
 			continue
 		}
 		start := strings.LastIndexAny(body[:at], " \t(['\"`=") + 1
-		if !isFileName(body[start:at]) {
+		if !IsFileName(body[start:at]) {
 			continue
 		}
 		rest := strings.TrimLeft(body[at+1:], "[0123456789:,")
@@ -282,7 +316,8 @@ func (l *Line) Place() string {
 	return ""
 }
 
-func isFileName(s string) bool {
+// IsFileName reports whether s looks like the path of a file.
+func IsFileName(s string) bool {
 	if has.Suffix(s, "Makefile", "Dockerfile", "Rakefile") {
 		return true
 	}

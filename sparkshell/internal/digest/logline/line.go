@@ -39,9 +39,9 @@ type Line struct {
 	Number int    // 1-based, in the whole output
 
 	// Shape is equal for lines that differ only in numbers, paths and names.
-	Shape    uint64
-	template uint32 // equal for lines with the same indentation and punctuation
-	letters  uint64 // see letterSet
+	Shape   uint64
+	Layout  uint32 // equal for lines with the same indentation and punctuation
+	letters uint64 // see letterSet
 
 	Alarm   float32 // from 0 to 1: how much the wording says that something failed
 	Oddness float32 // from 0 to 1: how much the wording stands out from the lines around
@@ -53,12 +53,18 @@ type Line struct {
 	Red      bool
 	Timed    bool // starts with a time of day or carries a log level
 	Compares bool // gives an expected or an actual value
+	Guessed  bool // is Pass or Progress only by one word, which a program may print too
 	Crowded  bool // one of many lines nearby that are laid out alike
 }
 
 // Routine reports whether the line records only that work went on.
 func (l *Line) Routine() bool {
 	return l.Kind == Pass || l.Kind == Progress
+}
+
+// QuotesSource reports whether the line is quoted source code, or points into some.
+func (l *Line) QuotesSource() bool {
+	return l.Kind == Source || l.Kind == Culprit || l.Kind == Pointer
 }
 
 // AnnouncesTest recognises the line that a runner prints before a test.
@@ -93,6 +99,7 @@ func Read(kept sieve.Kept) *Log {
 		l.split()
 		l.classify(words.read(l))
 	}
+	blankStaleFrames(log.Lines)
 	markQuotedSource(log.Lines)
 	markStepHeaders(log.Lines)
 	markCrowds(log.Lines)

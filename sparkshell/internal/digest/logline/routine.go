@@ -8,11 +8,12 @@ import (
 	"omx/sparkshell/internal/digest/has"
 )
 
+// isPass recognises the lines that runners print for a test that passed, started or was skipped.
 func isPass(l *Line, found wording) bool {
 	body := l.Body
 	switch {
 	case has.Prefix(body, "✓", "✔", "√", "✅", "○", "↓", "◇", "ok ", "ok\t", "ok: ", "?   \t", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME",
-		"--- PASS", "--- SKIP", "# Subtest", "[ RUN ", "[       OK ]", "Skipped ", "(pass)", "[+]", "▶", "+++ OK",
+		"--- PASS", "--- SKIP", "# Subtest", "[ RUN ", "[       OK ]", "Skipped ", "(pass)", "(skip)", "[+]", "▶", "+++ OK",
 		"[OK] ", "* test ", "* doctest "):
 		return found.tallies < 2
 	case strings.HasPrefix(body, "Passed ") && strings.HasSuffix(body, "s]"), fits(body, "passed  0"), fits(body, "passed   0"):
@@ -20,10 +21,15 @@ func isPass(l *Line, found wording) bool {
 	case strings.HasPrefix(body, "not ok"):
 		return has.Part(body, "# TODO", "# SKIP")
 	case has.Suffix(body, ".. ok", " s = .", " s = S", "... expected failure", ".Passed", ".Skipped", "[OK]", " ✓", " ✔"),
-		has.Part(body, "... ignored", "... skipped", ".   Passed ", "' passed (", "' started"):
+		has.Part(body, "... ignored", "... skipped", ".   Passed ", "' passed (", "' started", "\tpass\t", "\tskipping\t"):
 		return true
 	}
-	return isUneventfulTest(body) || found.passes && found.tallies == 0 && !has.Part(body, "FAIL", "ERROR", "rror:", "NOT OK") && !l.Compares
+	return isUneventfulTest(body)
+}
+
+// saysPassed recognises any other line with a verdict such as PASSED.
+func saysPassed(l *Line, found wording) bool {
+	return found.passes && found.tallies == 0 && !l.Compares && !has.Part(l.Body, "FAIL", "ERROR", "rror:", "NOT OK") && !strings.HasPrefix(l.Body, "not ok")
 }
 
 // isUneventfulTest recognises a test that is listed with no verdict, by a
@@ -43,8 +49,16 @@ func isUneventfulTest(body string) bool {
 // isMeter recognises progress bars, spinners and rows of dots.
 func isMeter(body string) bool {
 	first, _ := utf8.DecodeRuneInString(body)
-	return unicode.Is(unicode.Braille, first) || has.Suffix(body, "%]", "%)", "%", "/s", "/s)") || has.Part(body, "%] ", "% |", "%|", "━━", "██", "[====", "[####") ||
-		len(body) > 8 && strings.Trim(body, ".FEsSx*") == ""
+	isDots := len(body) > 8 && IsResultMarks(body)
+	return unicode.Is(unicode.Braille, first) || has.Suffix(body, "%]", "%)", "%", "/s", "/s)") || has.Part(body, "%] ", "% |", "%|", "━━", "██", "[====", "[####") || isDots
+}
+
+// IsResultMarks recognises a runner's progress, with one mark for each test: "..F.s".
+func IsResultMarks(s string) bool { return strings.Trim(s, ".FEsSxX*") == "" }
+
+// isDrawn reports whether a line of progress is one by its form, and not by a word or a per cent sign.
+func isDrawn(body string) bool {
+	return isBookkeeping(body) || (isMeter(body) && !has.Suffix(body, "%", "%)", "/s", "/s)"))
 }
 
 // isBookkeeping recognises the lines that Git, Docker and coverage tools print by the hundred.
@@ -52,13 +66,13 @@ func isBookkeeping(body string) bool {
 	if step, status, ok := strings.Cut(body, " "); ok && strings.HasPrefix(step, "#") && isNumber(step[1:]) {
 		return has.Prefix(status, "sha256:", "DONE ", "CACHED", "CANCELED", "...", "extracting ", "transferring ", "resolve ")
 	}
-	return has.Prefix(body, "* [new tag]", "* [new branch]", "---> ") || isCoverageRow(body) ||
+	return has.Prefix(body, "* [new tag]", "* [new branch]", "---> ") || IsCoverageRow(body) ||
 		has.Suffix(body, ": Pulling fs layer", ": Waiting", ": Verifying Checksum", ": Download complete", ": Pull complete", ": Already exists")
 }
 
-// isCoverageRow recognises a name followed by four cells of numbers.
-func isCoverageRow(body string) bool {
-	const numberCells = 4
+// IsCoverageRow recognises a name followed by three or more cells of numbers.
+func IsCoverageRow(body string) bool {
+	const numberCells = 3
 	_, rest, _ := strings.Cut(body, "|")
 	for range numberCells {
 		cell, after, ok := strings.Cut(rest, "|")

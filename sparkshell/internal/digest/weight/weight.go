@@ -90,7 +90,6 @@ var (
 const (
 	StrayTracebackFactor = 0.5  // tests that pass print tracebacks too
 	JobMentionFactor     = 0.85 // a runner's closing list has the fullest test ids
-	RepeatNamesFactor    = 0.6  // the "also:" line, beside its finding
 	ReportFocusShare     = 0.6  // the part of a report's worth that depends on its position
 	ReportTitleFactor    = 0.8  // the line above a report that names its test
 )
@@ -146,6 +145,29 @@ const (
 	WarningOfPassedRun   = 0.5
 	WarningBesideFailure = 0.2
 	LaterWarningRate     = 0.08
+)
+
+// Output that reports no failure.
+const (
+	Denial      = 0.95 // a sandbox may have refused something
+	ReportTotal = 0.9  // the heading or the total of a coverage table
+	FileList    = 0.8
+	PrintedOdd  = 0.7 // one of the few most unusual lines
+	ReportRow   = 0.5 // a row of coverage, or a timing
+	Printed     = 0.25
+	OwnOutput   = 0.2 // the least for what a failed test printed
+	CoveredRow  = 0.1 // a file with nothing uncovered
+
+	OddInListFloor      = 0.6 // the oddness that sets a line apart from a list of its layout
+	PrintedAlikeRate    = 0.2
+	PrintedInListFactor = 0.5
+	PrintedOddBonus     = 1 // the most by which odd or alarming words add to a line's worth, as a part of it
+)
+
+// The part of the budget that the names of failures may take from their details.
+const (
+	LocalNameShare = 0.6
+	JobNameShare   = 0.1 // the details cannot be had by running one test again
 )
 
 // FillingFloor is the floor of a digest that uses its whole budget for context.
