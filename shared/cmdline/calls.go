@@ -22,6 +22,8 @@ type Place struct {
 	Output     Output
 	Background bool
 	Looped     bool // in a while or until loop, which may never end
+
+	fed bool // its input is a pipe, a file or a here-document
 }
 
 // within returns the place of a command whose script is itself run in the place outer.
@@ -31,6 +33,7 @@ func (p Place) within(outer Place) Place {
 	}
 	p.Background = p.Background || outer.Background
 	p.Looped = p.Looped || outer.Looped
+	p.fed = p.fed || outer.fed
 	return p
 }
 
@@ -62,18 +65,21 @@ func callsIn(statements []*syntax.Stmt) []Call {
 
 // appendCalls appends the calls in node, which stands in the given place.
 func appendCalls(calls []Call, node syntax.Node, place Place) []Call {
-	var writer syntax.Node // the left side of a pipe
+	var writer, reader syntax.Node // the sides of a pipe
 	switch node := node.(type) {
 	case *syntax.Stmt:
 		place.Background = place.Background || node.Background
 		for _, redirect := range node.Redirs {
-			if divertsOutput(redirect) {
+			switch {
+			case isInput(redirect):
+				place.fed = true
+			case !mergesErrors(redirect):
 				place.Output = Redirected
 			}
 		}
 	case *syntax.BinaryCmd:
 		if isPipe(node) {
-			writer = node.X
+			writer, reader = node.X, node.Y
 		}
 	case *syntax.CmdSubst, *syntax.ProcSubst, *syntax.FuncDecl, *syntax.CoprocClause:
 		place.Output = Captured
@@ -90,6 +96,8 @@ func appendCalls(calls []Call, node syntax.Node, place Place) []Call {
 			return true
 		case writer:
 			calls = appendCalls(calls, child, Place{Output: Piped}.within(place))
+		case reader:
+			calls = appendCalls(calls, child, Place{Output: Shown, fed: true}.within(place))
 		default:
 			calls = appendCalls(calls, child, place)
 		}
@@ -98,15 +106,13 @@ func appendCalls(calls []Call, node syntax.Node, place Place) []Call {
 	return calls
 }
 
-// divertsOutput is false for a redirection of input, and for 2>&1.
-func divertsOutput(redirect *syntax.Redirect) bool {
-	switch redirect.Op {
-	case syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-		return false
-	case syntax.DplOut:
-		return redirect.N == nil || redirect.N.Value != "2" || redirect.Word.Lit() != "1"
-	}
-	return true
+func isInput(redirect *syntax.Redirect) bool {
+	return slices.Contains([]syntax.RedirOperator{syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc}, redirect.Op)
+}
+
+// mergesErrors reports 2>&1.
+func mergesErrors(redirect *syntax.Redirect) bool {
+	return redirect.Op == syntax.DplOut && redirect.N != nil && redirect.N.Value == "2" && redirect.Word.Lit() == "1"
 }
 
 // IsLiteral reports whether the shell expands nothing in the call's words.

@@ -102,6 +102,15 @@ func Main(commands []Command) Command {
 	return Command{Name: "script", Family: ShellFamily}
 }
 
+// Awaited returns those of a script's commands that it waits for: all but background
+// jobs, and those too if it calls a bare wait.
+func Awaited(commands []Command) []Command {
+	if slices.ContainsFunc(commands, func(c Command) bool { return c.Program == "wait" && len(c.Argv) == 1 }) {
+		return commands
+	}
+	return slices.DeleteFunc(slices.Clone(commands), func(c Command) bool { return c.Background })
+}
+
 // HasShellHook reports a version manager that installs a shell function under its own name.
 // For tasks and installs, that function only starts the program.
 func HasShellHook(word string) bool {

@@ -22,15 +22,12 @@ const (
 // applyOptions sets the traits that depend on the options and operands of c, a use of p.
 func (c *Command) applyOptions(p *program) {
 	args := c.Argv[1:]
-	if len(p.operands(args)) == 0 {
-		switch p.bare {
-		case bareUnknown:
-			if len(args) == 0 {
-				c.Kind = Other
-			}
-		case bareInteractive:
-			c.Endless = c.Endless || len(args) == 0 || hasOption("-l --login", args)
-		}
+	isBare := len(args) == 0 || (len(args) == 1 && has("-l --login", args[0]))
+	switch {
+	case p.bare == bareUnknown && isBare:
+		c.Kind = Other
+	case p.prompts, p.bare == bareInteractive && isBare:
+		c.Endless = c.Endless || !c.fed
 	}
 	c.Endless = c.Endless || hasOption(p.endless, args)
 	c.ends = c.ends || waitsForSomething(p.operands(args))

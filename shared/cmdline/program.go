@@ -16,8 +16,10 @@ type program struct {
 	endless  string // its own options that make it watch, serve or prompt
 	verbatim string // its own options that ask for an answer in place of a run
 	stops    string // options with which it stops reading its input early, or one of the constants below
-	// bare is what it does with no operand.
+	// bare is what it does with no arguments.
 	bare bareUse
+	// prompts is set if it always waits for a person, unless it is given input.
+	prompts bool
 	// shellHook is what HasShellHook reports.
 	shellHook bool
 }

@@ -61,7 +61,8 @@ var programs = []program{
 	}},
 
 	// The shell's own commands, and everyday tools.
-	{names: "cd pushd popd export set unset source . true : read test [ shift umask ulimit mkdir rm rmdir cp mv ln touch chmod nvm", uses: []use{{kind: Setup}}},
+	{names: "cd pushd popd export set unset source . true : test [ shift umask ulimit mkdir rm rmdir cp mv ln touch chmod nvm", uses: []use{{kind: Setup}}},
+	{names: "read", prompts: true, uses: []use{{kind: Setup}}},
 	{names: "sleep", uses: []use{{when: "infinity", endless: true}, {kind: Sleep}}},
 	{names: "exit return false break continue mktemp tee tar gzip unzip zip curl wget rsync scp base64 shasum sha256sum uname", uses: []use{{ends: true}}},
 	{names: "tmux screen", endless: "-r", bare: bareInteractive, uses: []use{{when: "attach attach-session a", endless: true}}},
@@ -71,7 +72,7 @@ var programs = []program{
 	{names: "diff", uses: []use{{kind: Read, answer: Diff}}},
 	{names: "head", stops: stopsAlways, uses: reads},
 	{names: "sed awk gawk", stops: stopsByScript, uses: reads},
-	{names: "cat", bare: bareUnknown, uses: reads},
+	{names: "cat", bare: bareInteractive, uses: reads},
 	{names: "zcat bat nl ls tree du df wc sort uniq cut tr jq yq seq echo printf printenv ps xxd hexdump od strings stat file man " +
 		"pwd date which basename dirname realpath readlink", uses: reads},
 	{names: "tail journalctl dmesg", endless: "-f -F -fn -fu --follow", uses: []use{{kind: Read, answer: Log}}},

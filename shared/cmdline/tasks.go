@@ -248,9 +248,9 @@ func (d *describer) traitsOf(definitions []Definition, around surroundings) trai
 	var commands []Command
 	for _, definition := range definitions {
 		inner := surroundings{Place: Place{Output: Shown}, dir: definition.Dir, depth: around.depth, inCI: around.inCI}
-		commands = append(commands, d.script(definition.Script, inner)...)
+		commands = append(commands, Awaited(d.script(definition.Script, inner))...)
 	}
-	commands = slices.DeleteFunc(commands, func(c Command) bool { return c.Background || c.Output == Captured })
+	commands = slices.DeleteFunc(commands, func(c Command) bool { return c.Output == Captured })
 	if len(commands) == 0 {
 		return traits{}
 	}

@@ -36,7 +36,10 @@ func For(w Wait) time.Duration {
 	if w.Polls < 1 {
 		return 0
 	}
-	commands := Awaited(w.Script, w.Project)
+	var commands []cmdline.Command // none if the script does not parse
+	if _, err := cmdline.Statements(w.Script); err == nil {
+		commands = cmdline.Awaited(w.Project.DescribeScript(w.Script))
+	}
 	output := strings.ToLower(w.Output[max(0, len(w.Output)-recentOutput):])
 	saysItServes := containsAny(output, serverSigns)
 	isEndless := func(c cmdline.Command) bool { return c.Endless || (c.Kind == cmdline.Other && saysItServes) }
@@ -51,18 +54,6 @@ func For(w Wait) time.Duration {
 		return 0
 	}
 	return min(max(w.Ran, 0), Longest)
-}
-
-// Awaited returns the commands that a script waits for, or nil if it does not parse.
-func Awaited(script string, project cmdline.Project) []cmdline.Command {
-	if _, err := cmdline.Statements(script); err != nil {
-		return nil
-	}
-	commands := project.DescribeScript(script)
-	if slices.ContainsFunc(commands, func(c cmdline.Command) bool { return c.Program == "wait" }) {
-		return commands
-	}
-	return slices.DeleteFunc(commands, func(c cmdline.Command) bool { return c.Background })
 }
 
 // mayAsk reports the commands that commonly stop for a password or a confirmation at a terminal.

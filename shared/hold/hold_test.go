@@ -21,6 +21,7 @@ func TestHowLongACommandIsWaitedFor(t *testing.T) {
 			sleep 120; gh pr view
 			for p in a b; do make test; done
 			git push
+			go test | cat
 			kubectl -n shop wait --for=condition=ready pod/db
 			aws ec2 wait instance-running
 			timeout 600 ./migrate
@@ -29,6 +30,7 @@ func TestHowLongACommandIsWaitedFor(t *testing.T) {
 			make && ./app
 			until gh pr checks; do sleep 30; done
 			ssh box make
+			curl -s localhost/job | bash
 			$COMMAND
 			go test 'unclosed`},
 		{0, 0, `npm run dev
@@ -42,6 +44,8 @@ func TestHowLongACommandIsWaitedFor(t *testing.T) {
 			sleep infinity
 			watch gh run list
 			python3
+			cat
+			echo name; read -r name
 			pytest --pdb`},
 	} {
 		for script := range strings.Lines(kind.scripts) {

@@ -12,6 +12,7 @@ const startLookBack = 2 << 20
 
 // startOf finds the call that began the command which a step polls, and its offset in the
 // rollout. A Tracker would find it too, but would decode every record on the way.
+// It finds none for a command that the model has typed into, since that is interactive.
 func startOf(path string, poll rollout.Step) (start rollout.Call, offset int64, found bool) {
 	handle := poll.Process // how an output names what still runs
 	if poll.Kind == rollout.StepWait {
@@ -30,6 +31,9 @@ func startOf(path string, poll rollout.Step) (start rollout.Call, offset int64, 
 			call, _ := record.Call()
 			if slices.ContainsFunc(call.Steps, func(step rollout.Step) bool { return step.Kind == rollout.StepRun }) {
 				return call, record.Offset, true
+			}
+			if slices.ContainsFunc(call.Steps, func(step rollout.Step) bool { return step.Kind == rollout.StepInput }) {
+				return start, 0, false
 			}
 			if call.Script && len(call.Steps) > 0 { // a script that itself polls an earlier command
 				handle = call.Steps[0].Process

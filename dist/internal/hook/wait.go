@@ -10,6 +10,7 @@ import (
 
 	"omx/dist/internal/product"
 	"omx/dist/internal/tasks"
+	"omx/shared/cmdline"
 	"omx/shared/codex"
 	"omx/shared/codex/rollout"
 	"omx/shared/hold"
@@ -38,7 +39,7 @@ func wait(ctx context.Context, e event) (reply, error) {
 		return reply{}, nil
 	}
 	first, offset, found := startOf(e.Transcript, calls[0].Steps[0])
-	if !found || !slices.ContainsFunc(first.Steps, isEverHeld) {
+	if !found || !slices.ContainsFunc(first.Steps, func(step rollout.Step) bool { return isEverHeld(step, e.Dir) }) {
 		return reply{}, nil
 	}
 	tracker, _, err := rollout.Recent(e.Transcript, rollout.LookBack, func(r *rollout.Record) bool { return r.Offset <= offset })
@@ -65,8 +66,9 @@ func wait(ctx context.Context, e event) (reply, error) {
 }
 
 // isEverHeld is false for a step that starts a server, and for one that starts no command.
-func isEverHeld(step rollout.Step) bool {
-	return step.Kind == rollout.StepRun && hold.For(hold.Wait{Script: step.Command, Polls: math.MaxInt, Ran: hold.Longest}) > 0
+func isEverHeld(step rollout.Step, dir string) bool {
+	patient := hold.Wait{Script: step.Command, Polls: math.MaxInt, Ran: hold.Longest, Project: projectAt(dir, step.Dir)}
+	return step.Kind == rollout.StepRun && hold.For(patient) > 0
 }
 
 // awaitedIn returns the polled commands that still run, and how long all of them may be waited for.
@@ -80,7 +82,7 @@ func awaitedIn(tracker *rollout.Tracker, dir string, now time.Time) (awaited []*
 		awaited = append(awaited, action)
 		limit = min(limit, hold.For(hold.Wait{
 			Script: action.Command, Polls: tracker.Polls, Ran: now.Sub(action.Started),
-			TTY: action.TTY, Output: action.Output, Project: tasks.Project(resolveDir(dir, action.Dir)),
+			TTY: action.TTY, Output: action.Output, Project: projectAt(dir, action.Dir),
 		}))
 	}
 	if awaited == nil {
@@ -109,9 +111,10 @@ func hasNews(path, pollID string, tracker *rollout.Tracker) bool {
 	return true
 }
 
-// followUntilEnd returns when an awaited command or a subagent has ended, or with ctx.
+// followUntilEnd returns when an awaited command has ended, or with ctx. The end of a subagent,
+// or of another tool that a script called, is news for the model too.
 func followUntilEnd(ctx context.Context, path string, tracker *rollout.Tracker, awaited []*rollout.Action) error {
-	isAwaited := func(a *rollout.Action) bool { return slices.Contains(awaited, a) || a.Tool == "subagent" }
+	isAwaited := func(a *rollout.Action) bool { return slices.Contains(awaited, a) || a.Tool != rollout.ToolShell }
 	for record, err := range rollout.Follow(ctx, path, tracker.Offset) {
 		if ctx.Err() != nil {
 			break
@@ -126,9 +129,10 @@ func followUntilEnd(ctx context.Context, path string, tracker *rollout.Tracker, 
 	return nil
 }
 
-func resolveDir(sessionDir, dir string) string {
-	if filepath.IsAbs(dir) {
-		return dir
+// projectAt returns the project of a command whose call names dir, which may be empty or relative.
+func projectAt(sessionDir, dir string) cmdline.Project {
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(sessionDir, dir)
 	}
-	return filepath.Join(sessionDir, dir)
+	return tasks.Project(dir)
 }

@@ -103,6 +103,9 @@ func TestARequestIsHeldOnlyWhileTheModelMerelyWaits(t *testing.T) {
 		"typed into": {false, func(s *session) {
 			s.start(1, "go test").call("write_stdin", `{"session_id":1,"chars":"c\n"}`).answer(1, running(1))
 		}},
+		"typed into before": {false, func(s *session) {
+			s.start(1, "go test").call("write_stdin", `{"session_id":1,"chars":"c\n"}`).answer(1, running(1)).poll(1)
+		}},
 		"the person spoke": {false, func(s *session) { s.start(1, "go test").poll(1).item(`"type":"UserMessage"`) }},
 		"an agent spoke": {false, func(s *session) {
 			s.start(1, "go test").poll(1).add("response_item", `{"type":"agent_message","content":[]}`)

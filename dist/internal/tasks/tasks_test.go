@@ -14,7 +14,7 @@ func TestATaskIsJudgedByWhatItRuns(t *testing.T) {
 		"test": "npm run unit", "unit": "jest --watch", "test:e2e": "cypress open", "build:app": "webpack serve",
 		"test:app": "react-scripts test", "test:ci": "CI=true react-scripts test", "test:all": "run-s 'unit*'", "build:css": "sass -w a b",
 		"test:both": "concurrently 'tsc' 'nodemon a.js'", "lint:ci": "eslint --format json .",
-		"precheck": "vite", "check": "tsc",
+		"precheck": "vite", "check": "tsc", "build:two": "tsc -w & sass a b & wait",
 		"build": "tsc && vite build", "qa": "eslint . && vitest run", "lint": "npm run lint", "test:api": "node server.js & jest"}}`)
 	env.Write("packages/web/package.json", `{"name": "@shop/site", "scripts": {"build": "tsup --watch", "lint": "eslint ."}}`)
 	env.Write("packages/api/package.json", `{"name": "api", "scripts": {"build": "tsup"}}`)
@@ -51,6 +51,7 @@ func TestATaskIsJudgedByWhatItRuns(t *testing.T) {
 			npm run test:both
 			npm run lint:ci
 			npm run check
+			npm run build:two
 			cd packages/web && npm run build
 			npm --prefix packages/web run build
 			npm run build -w packages/web
