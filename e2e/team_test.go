@@ -34,7 +34,8 @@ func (m *teamModel) respond(request codextest.Request) codextest.Step {
 	case request.Model() == string(codextest.Direct):
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if m.answers = outputs; len(outputs) < len(m.leader) {
+		m.answers = outputs
+		if len(outputs) < len(m.leader) {
 			return m.leader[len(outputs)]
 		}
 		return codextest.Say("done")
@@ -118,7 +119,7 @@ func TestCodexLeadsATeamOfSandboxedWorkers(t *testing.T) {
 	if files := strings.Fields(env.Run("git", "ls-files")); strings.Join(files, " ") != "4.txt 5.txt 6.txt base.txt heard.txt top.txt" {
 		t.Errorf("the checkout has %v", files)
 	}
-	if left, err := panes.Run(t.Context(), "list-panes", "-a"); left != "" || err != nil && fault.CodeOf(err) != fault.NotFound {
+	if left, err := panes.Run(t.Context(), "list-panes", "-a"); left != "" || (err != nil && fault.CodeOf(err) != fault.NotFound) {
 		t.Errorf("panes are left: %v, %v", left, err)
 	}
 	wantNoProcesses(t, env)

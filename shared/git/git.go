@@ -39,7 +39,8 @@ func (c Call) Run(ctx context.Context, args ...string) (string, error) {
 	var filters map[string]string
 	if !c.TrustConfig && mayRunFilters(args) {
 		var err error
-		if filters, err = c.usersFilters(ctx); err != nil {
+		filters, err = c.usersFilters(ctx)
+		if err != nil {
 			return "", err
 		}
 	}

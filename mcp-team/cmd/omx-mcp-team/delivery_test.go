@@ -3,6 +3,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -131,4 +132,46 @@ func TestNotifiedIsNotDelivered(t *testing.T) {
 	pid := r.pane("worker-1").PID
 	r.team("cleanup", r.id, "--grace-ms", "100")
 	r.until("ended the worker that ignores a hang-up", func() bool { return !testenv.IsRunning(pid) })
+}
+
+func TestTheSupervisorNudgesWithoutAWait(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "claim_seconds = 8")
+	r.start("dawdles", task{Script: "true"})
+	r.untilBoard("completed", func(b team.Board) bool { return b.Status() == team.Completed })
+	testenv.Want(t, r.diary(), "read You still hold a task")
+}
+
+func TestAWorkerThatIgnoresRemindersIsNamedAndAnotherResumesItsTask(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "claim_seconds = 8\nmax_attempts = 100")
+	r.start("idles", task{Script: "true", Check: "test -e begun"})
+	r.untilIdle()
+	r.Write(filepath.Join(r.job().WorkDir("worker-1"), "begun"), "")
+	r.untilBoard("gave up reminding", func(b team.Board) bool {
+		return strings.Contains(b.BlockerOf(b.Workers[0]), "worker-1 sits idle on task 1, and reminders do not help")
+	})
+	r.onPane("send-keys", "-l", "a draft keeps notices away")
+	r.team("add-worker", r.id, "plain")
+	r.untilBoard("completed", func(b team.Board) bool { return b.Status() == team.Completed })
+	testenv.Want(t, r.Read(filepath.Join(r.Home, "worker-2.diary")), "worker-1 let its claim run out")
+}
+
+func TestTmuxShowsAHangAndTheEnd(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "claim_seconds = 9")
+	// The person's terminal is itself a pane, of a second server, where its status line can be read.
+	r.Run("tmux", "new-session", "-d", "-s", "person", "cat")
+	socket := strings.TrimSpace(r.Run("tmux", "display-message", "-p", "#{socket_path}"))
+	r.Run("tmux", "-S", socket+"-outer", "new-session", "-d", "-x", "200", "env", "-u", "TMUX", "tmux", "-S", socket, "attach")
+	defer r.Run("tmux", "-S", socket+"-outer", "kill-server")
+	r.until("attached", func() bool { return r.Run("tmux", "list-clients") != "" })
+	shows := func(text string) func() bool {
+		return func() bool { return strings.Contains(r.Run("tmux", "-S", socket+"-outer", "capture-pane", "-p"), text) }
+	}
+	r.start("plain", task{Script: awaitFile("go")})
+	r.until("showed the hang", shows("Team crew: worker-1 may hang: nothing has happened since"))
+	testenv.Want(t, r.team("glance"), "Team crew: worker-1 may hang", "\nTeam crew: running, 0 of 1 task completed, 1 in progress\n")
+	r.Write(filepath.Join(r.Home, "go"), "")
+	r.until("showed the end", shows("Team crew: completed, with 1 of 1 task done"))
 }

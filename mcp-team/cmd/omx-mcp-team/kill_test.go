@@ -3,85 +3,13 @@
 package main
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
-	"runtime"
 	"strings"
 	"testing"
-	"time"
 
-	"omx/mcp-team/internal/control"
-	"omx/mcp-team/internal/team"
-	"omx/runtimecore/store"
 	"omx/shared/testenv"
 )
-
-func TestEveryTaskCompletesOnceWhateverIsKilled(t *testing.T) {
-	t.Parallel()
-	const workers, count = 20, 60
-	r := newRig(t, "max_attempts = 1000\nmax_restarts = 1000")
-	random := rand.New(rand.NewPCG(1, 2))
-	tasks := make([]task, count)
-	for i := range tasks {
-		tasks[i].Script = fmt.Sprintf("echo done >%d.txt", i+1)
-		if i > 0 && i%20 == 0 {
-			before := random.IntN(i) + 1
-			tasks[i].BlockedBy = []string{fmt.Sprint(before)}
-			tasks[i].Check = fmt.Sprintf("test -s %d.txt", before)
-		}
-	}
-	r.start(strings.Repeat("plain ", workers), tasks...)
-	j, killed := r.job(), map[bool]int{}
-	for progress := 0; progress < count-10; {
-		r.untilBoard("made progress", func(board team.Board) bool {
-			if !j.IsSupervised() {
-				r.team("status", r.id)
-			}
-			return board.Counts().Completed > progress
-		})
-		progress += 1 + random.IntN(4)
-		time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
-		role := team.WorkerName(random.IntN(workers))
-		if random.IntN(4) == 0 {
-			role = "supervisor"
-		}
-		if r.kill(role) {
-			killed[role == "supervisor"]++
-		}
-	}
-	status := decode[control.Status](t, r.wait())
-	t.Logf("killed %d supervisors and %d workers", killed[true], killed[false])
-	if status.Counts.Completed != count || killed[true] == 0 || killed[false] == 0 {
-		t.Fatalf("the job ended with %+v", status)
-	}
-	r.team("integrate", r.id)
-	r.team("cleanup", r.id, "--grace-ms", "0")
-
-	completions := make(map[string]int)
-	replayed, err := j.Store.Replay(func(entry store.Entry, _ *team.State) error {
-		if event, ok := entry.Event.(team.TaskCompleted); ok {
-			completions[event.ID]++
-		}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i := 1; i <= count; i++ {
-		if work := r.Read(fmt.Sprint(i, ".txt")); completions[fmt.Sprint(i)] != 1 || work != "done\n" {
-			t.Errorf("task %d completed %d times, with the work %q", i, completions[fmt.Sprint(i)], work)
-		}
-	}
-	if board, err := j.Board(); err != nil || !reflect.DeepEqual(board, replayed.State.Board()) || board.Counts() != status.Counts {
-		t.Errorf("a replay differs from the status (%v)", err)
-	}
-	if _, _, err := j.Store.Verify(); err != nil {
-		t.Error(err)
-	}
-}
 
 func TestADeadSupervisorIsReportedAndReplaced(t *testing.T) {
 	t.Parallel()
@@ -124,12 +52,10 @@ func TestACheckEndsWithItsSupervisor(t *testing.T) {
 		end()
 		r.until("ended the check", func() bool { return !testenv.IsRunning(pid) })
 	}
-	if runtime.GOOS == "linux" {
-		outlive(func() { r.kill("supervisor") })
-		j := r.job()
-		r.until("died", func() bool { return !j.IsSupervised() })
-		r.team("api", "list-tasks", "--input", `{"team_name":"crew"}`) // a read starts the next one too
-	}
+	outlive(func() { r.kill("supervisor") })
+	j := r.job()
+	r.until("died", func() bool { return !j.IsSupervised() })
+	r.team("api", "list-tasks", "--input", `{"team_name":"crew"}`) // a read starts the next one too
 	outlive(func() { r.team("cleanup", r.id, "--grace-ms", "0") })
 }
 

@@ -55,7 +55,7 @@ func newRig(t testing.TB, settings string) *rig {
 	r := &rig{Env: env, t: t, tmux: terminal.Server{Client: testenv.Tmux(env)}}
 	config := "[team]\n" + settings + "\n"
 	self, _ := os.Executable()
-	for _, habit := range []string{"plain", "swallows", "asks", "dawdles", "deaf", "stubborn"} {
+	for _, habit := range []string{"plain", "swallows", "asks", "dawdles", "deaf", "stubborn", "idles"} {
 		config += fmt.Sprintf("[team.agents.%s]\ncommand = [%q, \"stand-in\", %[1]q]\n", habit, self)
 	}
 	env.WriteUserConfig(config)

@@ -22,7 +22,7 @@ import (
 // Its habit is one of: "plain"; "swallows" the first Enter; "asks" a question before
 // it starts; "dawdles", and does a task only after a notice; "deaf", which never
 // acknowledges a message and ignores a hang-up; "stubborn", which leaves conflict markers in
-// place. All others settle a conflict by keeping both sides.
+// place; "idles", which takes a task and never does it. All others settle a conflict by keeping both sides.
 type standIn struct{ habit string }
 
 func (s standIn) run() {
@@ -102,7 +102,7 @@ func (s standIn) turn(works bool) {
 				s.call("mailbox-mark-delivered", fmt.Sprintf(`{"message_id":%q}`, message.ID))
 			}
 		}
-		if next.Task.ID == "" || !works {
+		if next.Task.ID == "" || !works || s.habit == "idles" {
 			return
 		}
 		s.note("ran %s", next.Task.ID)

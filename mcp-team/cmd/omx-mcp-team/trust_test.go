@@ -93,3 +93,34 @@ func TestAWorkerSpeaksOnlyForItself(t *testing.T) {
 	}
 	testenv.Want(t, r.team("status", r.id), `"total":1`, `"in_progress":1`)
 }
+
+func TestACodexThatDropsOverridesStartsNoWorker(t *testing.T) {
+	t.Parallel()
+	real := testenv.Require(t, "codex")
+	for habit, c := range map[string]struct{ script, want string }{
+		"applies them": {"", `"status":"completed"`},
+		"ignores them": {`for word; do shift; if [ "$word" = -c ] && [ -z "$rest" ]; then skip=1; elif [ -n "$skip" ]; then skip=; ` +
+			`else set -- "$@" "$word"; fi; [ "$word" != -- ] || rest=1; done`, "does not apply the settings"},
+		"renamed a key": {`for word; do shift; set -- "$@" "$(printf %s "$word" | sed s/network_access=/former_name=/)"; done`, "does not apply the settings"},
+		"refuses them":  {`echo "unexpected argument '-c'"; exit 2`, "unexpected argument"},
+	} {
+		t.Run(habit, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, "max_restarts = 0")
+			r.Link("node")
+			shared, private := filepath.Join(r.Home, "shared"), filepath.Join(r.Home, "private")
+			r.Run("mkdir", shared, private)
+			r.Write(filepath.Join(r.CodexHome, "config.toml"),
+				fmt.Sprintf("sandbox_mode = 'workspace-write'\n[sandbox_workspace_write]\nnetwork_access = true\nwritable_roots = [%q]\n", private))
+			r.Write(filepath.Join(r.Bin, "codex"), fmt.Sprintf("#!/bin/sh\nif [ \"$1\" != sandbox ]; then exec %s stand-in plain; fi\n%s\nexec %s \"$@\"\n",
+				must(os.Executable()), c.script, real))
+			const confined = `touch ~/shared/x && mktemp && mkdir -p "$GOCACHE" && test ! -w ~/private && test -n "$CODEX_SANDBOX_NETWORK_DISABLED"`
+			client := r.serve(map[string]string{r.Project: "write", shared: "write"})
+			r.started(client.Call("omx_run_team_start", order("codex", task{Script: "true", Check: confined})))
+			testenv.Want(t, r.wait(), c.want)
+			if started := r.diary() != ""; started != (c.script == "") {
+				t.Errorf("the worker's diary is %q", r.diary())
+			}
+		})
+	}
+}

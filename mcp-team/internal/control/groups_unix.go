@@ -21,7 +21,8 @@ func endGroups(leaders []*os.Process) {
 		return errors.Is(proc.SignalGroup(leader, syscall.Signal(0)), os.ErrProcessDone)
 	}
 	for deadline := time.Now().Add(hangUpTime); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if leaders = slices.DeleteFunc(leaders, gone); len(leaders) == 0 {
+		leaders = slices.DeleteFunc(leaders, gone)
+		if len(leaders) == 0 {
 			return
 		}
 	}

@@ -38,7 +38,8 @@ func plan(ctx context.Context, caller Caller, order Order, root string) (launch 
 		Checks: order.Checks, Setup: order.Setup, Leader: cmp.Or(caller.SessionID, codex.SessionID()),
 	}
 	for _, agentType := range order.Agents {
-		if launch.Programs[agentType], err = config.Find(agentType, caller.Caller); err != nil {
+		launch.Programs[agentType], err = config.Find(agentType, caller.Caller)
+		if err != nil {
 			return launch, created, err
 		}
 	}
@@ -48,14 +49,16 @@ func plan(ctx context.Context, caller Caller, order Order, root string) (launch 
 	if err := cmp.Or(checkCommands(ctx, caller, order), checkFolder(caller, order.Dir, root)); err != nil {
 		return launch, created, err
 	}
-	if launch.Repo, err = repo.Find(order.Dir); err != nil {
+	launch.Repo, err = repo.Find(order.Dir)
+	if err != nil {
 		return launch, created, err
 	}
 	var checkout []string
 	if launch.Repo != nil {
 		created.Base, checkout = launch.Repo.Base, []string{launch.Repo.Top, launch.Repo.CommonDir}
 	}
-	if launch.Sandbox, err = agent.SandboxFor(caller.Caller, order.Dir, root, checkout...); err != nil {
+	launch.Sandbox, err = agent.SandboxFor(caller.Caller, order.Dir, root, checkout...)
+	if err != nil {
 		return launch, created, err
 	}
 	launch.Copy, err = pathsToCopy(launch.Repo, order)

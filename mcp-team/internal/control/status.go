@@ -97,7 +97,8 @@ func describe(ctx context.Context, j *job.Job, board team.Board, offset int) Sta
 	var standing *standing
 	if j.Repo != nil {
 		var err error
-		if standing, err = standingOf(j, board); err != nil {
+		standing, err = standingOf(j, board)
+		if err != nil {
 			status.Blockers = append(status.Blockers, "could not ask git what is integrated: "+err.Error())
 		} else {
 			status.Branch, status.Integrated = j.Repo.Branch(), new(standing.isIntegrated())

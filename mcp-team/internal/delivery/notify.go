@@ -104,7 +104,8 @@ func (t Target) await(ctx context.Context, times int, wanted func(View) bool) (v
 		if i > 0 {
 			time.Sleep(lookEvery)
 		}
-		if view, _, _ = t.look(ctx); wanted(view) {
+		view, _, _ = t.look(ctx)
+		if wanted(view) {
 			return view, true
 		}
 	}

@@ -53,7 +53,8 @@ func Read(screen terminal.Screen, drawsInput bool) View {
 	inputRow := findInput(screen, rows, bright, &view)
 	filled := 0
 	for y, row := range slices.Backward(rows) {
-		if row = strings.Trim(row, frame); row == "" {
+		row = strings.Trim(row, frame)
+		if row == "" {
 			continue
 		}
 		filled++

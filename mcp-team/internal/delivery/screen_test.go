@@ -50,7 +50,7 @@ func TestObstacles(t *testing.T) {
 		{"no place to type", "", "Loading", "no input line"},
 	} {
 		got := Read(screenOf(c.title, c.text), false).Obstacle(false)
-		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
+		if !strings.Contains(got, c.want) || (c.want == "" && got != "") {
 			t.Errorf("%s: the obstacle is %q, want %q", c.name, got, c.want)
 		}
 	}

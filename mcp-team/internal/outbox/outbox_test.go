@@ -50,7 +50,7 @@ func FuzzRequest(f *testing.F) {
 		if waiting := box.Waiting(); len(waiting) > 0 {
 			t.Errorf("%q still wait", waiting)
 		}
-		if _, answered, err := box.collect("a"); !answered || (err == nil) != (refusal == nil) || err != nil && fault.CodeOf(err) != fault.CodeOf(refusal) {
+		if _, answered, err := box.collect("a"); !answered || (err == nil) != (refusal == nil) || (err != nil && fault.CodeOf(err) != fault.CodeOf(refusal)) {
 			t.Errorf("the answer %v arrived as %v", refusal, err)
 		}
 	})

@@ -109,12 +109,14 @@ type Diffstat struct {
 // It also returns the untracked files that are not ignored. It writes nothing.
 func (w Worktree) Diffstat(head string) (stat Diffstat, untracked []string, err error) {
 	own := w.checkout()
-	if merging := w.mergeHead(); merging != "" {
-		head = merging
-	} else if head, err = own.git("merge-base", head, "HEAD"); err != nil {
+	since := w.mergeHead()
+	if since == "" {
+		since, err = own.git("merge-base", head, "HEAD")
+	}
+	if err != nil {
 		return stat, nil, err
 	}
-	output, err := own.git("diff-index", "--numstat", "-z", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", head, "--")
+	output, err := own.git("diff-index", "--numstat", "-z", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", since, "--")
 	if err != nil {
 		return stat, nil, err
 	}

@@ -82,7 +82,8 @@ func (s *supervisor) commit(a *attempt) error {
 	}
 	evidence := &a.call.Evidence
 	evidence.InGit = true
-	if evidence.Conflicts, err = a.own.StillInConflict(facts.Head, a.task.Conflicts); err != nil {
+	evidence.Conflicts, err = a.own.StillInConflict(facts.Head, a.task.Conflicts)
+	if err != nil {
 		return err
 	}
 	evidence.Unresolved = len(evidence.Conflicts) > 0
@@ -97,7 +98,8 @@ func (s *supervisor) commit(a *attempt) error {
 		return fmt.Errorf("a nested git repository cannot be committed: remove %s.git, or ignore the folder", work.Nested[0])
 	}
 	worker := a.task.Claim.Owner
-	if evidence.Work, err = s.job.SaveLeftOut(worker, work, s.job.SavedOf(a.task.ID)); err != nil {
+	evidence.Work, err = s.job.SaveLeftOut(worker, work, s.job.SavedOf(a.task.ID))
+	if err != nil {
 		return err
 	}
 	a.commit, err = a.own.Commit(work, fmt.Sprintf("%s\n\nTask %s of the team %s, by %s.", page.Line(a.task.Subject, 72), a.task.ID, s.job.Name, worker))
@@ -154,7 +156,8 @@ func (s *supervisor) mergeAndCheck(ctx context.Context, a *attempt) (tip repo.Ti
 	}
 	evidence := &a.call.Evidence
 	err = retry(func() (err error) {
-		if tip, err = s.job.Repo.Tip(); err == nil {
+		tip, err = s.job.Repo.Tip()
+		if err == nil {
 			head, err = s.job.Repo.WithOwnCommits(board.Head, tip)
 		}
 		if err == nil {

@@ -182,7 +182,8 @@ func (s *supervisor) keep(ctx context.Context, worker string, now situation) (wo
 	var work workspace.Work
 	var commit string
 	err := retry(func() (err error) {
-		if work, err = own.Scan(); err == nil {
+		work, err = own.Scan()
+		if err == nil {
 			commit, err = own.Commit(work, "Keep the unfinished work of "+own.Branch)
 		}
 		return err
@@ -211,7 +212,8 @@ func (s *supervisor) keep(ctx context.Context, worker string, now situation) (wo
 		return work, nil
 	case !merged:
 		kept.Commit = commit
-		if kept.Branch, err = s.job.Repo.KeepTask(task.ID, commit); err != nil {
+		kept.Branch, err = s.job.Repo.KeepTask(task.ID, commit)
+		if err != nil {
 			return work, err
 		}
 	}

@@ -75,7 +75,8 @@ func (s *supervisor) runOnce(ctx context.Context, call api.Call, key string) (da
 		}
 		before := len(tx.Emitted())
 		call.Tx = tx
-		if data, err = call.Run(); err != nil || len(tx.Emitted()) == before {
+		data, err = call.Run()
+		if err != nil || len(tx.Emitted()) == before {
 			return err
 		}
 		return tx.Emit(team.RecordWritten{Key: key, Value: data})

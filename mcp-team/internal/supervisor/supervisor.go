@@ -71,7 +71,8 @@ func Run(ctx context.Context, j *job.Job, logger *log.Logger) error {
 	}
 	defer release()
 	s := &supervisor{job: j, server: terminal.At(socket), seats: make(map[string]*seat), log: logger}
-	if s.self, err = os.Executable(); err != nil {
+	s.self, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	board, err := s.takeOver(ctx)
@@ -172,7 +173,8 @@ func (s *supervisor) watchTeam(ctx context.Context) error {
 		info, err := os.Stat(s.job.Store.Path())
 		if err == nil && info.Size() != size {
 			size = info.Size()
-			if board, err = s.job.Board(); err == nil {
+			board, err = s.job.Board()
+			if err == nil {
 				err = s.seatWorkers(board)
 			}
 		}
@@ -187,7 +189,8 @@ func (s *supervisor) watchTeam(ctx context.Context) error {
 		}
 		if time.Since(lookedAt) >= tick {
 			lookedAt = began
-			if panes, err = s.job.Panes(ctx, s.server); err == nil {
+			panes, err = s.job.Panes(ctx, s.server)
+			if err == nil {
 				err = s.tend(ctx, board, panes, began)
 			}
 			s.note(err)

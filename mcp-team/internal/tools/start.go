@@ -9,6 +9,7 @@ import (
 	"omx/mcp-team/internal/control"
 	"omx/mcp-team/internal/team"
 	"omx/shared/fault"
+	"omx/shared/jsondoc"
 	"omx/shared/mcpserver"
 	"omx/shared/page"
 	"omx/shared/project"
@@ -27,7 +28,7 @@ type taskInput struct {
 
 type startInput struct {
 	TeamName   string      `json:"teamName" required:"true" desc:"a-z, 0-9, -"`
-	AgentTypes []string    `json:"agentTypes" required:"true" desc:"one per worker, at most 20: codex, claude or gemini"`
+	AgentTypes []string    `json:"agentTypes" desc:"one per worker, at most 20: codex, claude or gemini (default: a codex per task, up to 3)"`
 	Tasks      []taskInput `json:"tasks" required:"true"`
 	Cwd        string      `json:"cwd" desc:"default: the session's"`
 	Check      string      `json:"check" desc:"must pass after every merge (default: the completed tasks' checks)"`
@@ -40,8 +41,25 @@ func startTool() mcpserver.Tool {
 		Name: "omx_run_team_start", Effect: mcpserver.Destroys, NoProject: true,
 		Description: "Start worker agents on tasks, each in its own git worktree of HEAD. Returns a job id.",
 	}, func(ctx context.Context, call *mcpserver.Call, in startInput) (started, error) {
+		if in.AgentTypes == nil {
+			in.AgentTypes = slices.Repeat([]string{agent.Codex}, usualWorkers(in.Tasks))
+		}
 		return start(ctx, call, in, in.Check)
 	})
+}
+
+func usualWorkers(tasks []taskInput) int { return max(1, min(len(tasks), 3)) }
+
+// commands is a flag that may be repeated. In --input it may also be one string, as it is over MCP.
+type commands []string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (c *commands) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*c = commands{""}
+		return jsondoc.Unmarshal(data, &(*c)[0])
+	}
+	return jsondoc.Unmarshal(data, (*[]string)(c))
 }
 
 // startFlags is startInput with shorthands for people.
@@ -52,7 +70,7 @@ type startFlags struct {
 	AgentTypes []string    `json:"agentTypes" short:"agent" desc:"codex (the default), claude, gemini or one of your own; repeat it for each worker"`
 	Tasks      []taskInput `json:"tasks" desc:"tasks as JSON, with subject, description, blocked_by and check"`
 	Cwd        string      `json:"cwd" desc:"the folder to work on (default: the current one)"`
-	Check      []string    `json:"check" desc:"a command that must pass after every merge; may be repeated (default: the checks of the completed tasks)"`
+	Check      commands    `json:"check" desc:"a command that must pass after every merge; may be repeated (default: the checks of the completed tasks)"`
 	Copy       []string    `json:"copy" desc:"an ignored file or folder that worktrees need, such as .env; may be repeated"`
 	Setup      string      `json:"setup" desc:"a command that prepares a new worktree, such as 'npm ci'"`
 }
@@ -66,7 +84,7 @@ func startCommand() mcpserver.Tool {
 		}
 		workers := max(1, len(in.AgentTypes))
 		if len(in.AgentTypes) == 0 {
-			in.AgentTypes, workers = []string{agent.Codex}, max(1, min(len(in.Tasks), 3))
+			in.AgentTypes, workers = []string{agent.Codex}, usualWorkers(in.Tasks)
 		}
 		if flags.Workers != nil {
 			workers = *flags.Workers
@@ -90,7 +108,8 @@ func start(ctx context.Context, call *mcpserver.Call, in startInput, checks ...s
 	}
 	order := control.Order{Name: in.TeamName, Copy: in.Copy, Setup: in.Setup}
 	order.Checks = slices.DeleteFunc(checks, func(check string) bool { return strings.TrimSpace(check) == "" })
-	if order.Dir, err = project.WorkDir(caller.WorkDir, in.Cwd); err != nil {
+	order.Dir, err = project.WorkDir(caller.WorkDir, in.Cwd)
+	if err != nil {
 		return started{}, err
 	}
 	for _, agentType := range in.AgentTypes {

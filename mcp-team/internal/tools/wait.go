@@ -33,7 +33,8 @@ func waitTool() mcpserver.Tool {
 			MaxNudges: in.NudgeMax, NudgeText: in.NudgeMessage,
 		}
 		var err error
-		if how.Timeout, err = api.Duration("timeout_ms", *cmp.Or(in.TimeoutMS, new(300_000))); err != nil {
+		how.Timeout, err = api.Duration("timeout_ms", *cmp.Or(in.TimeoutMS, new(300_000)))
+		if err != nil {
 			return waited{}, err
 		}
 		if in.NudgeDelayMS != nil {

@@ -49,7 +49,8 @@ func copyFolder(from *os.Root, source string, to *os.Root, target string, moved 
 		return err
 	}
 	defer from.Close()
-	if to, err = to.OpenRoot(target); err != nil {
+	to, err = to.OpenRoot(target)
+	if err != nil {
 		return err
 	}
 	defer to.Close()

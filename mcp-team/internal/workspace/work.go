@@ -145,7 +145,8 @@ func Names(files []string) []string {
 		names = append(names, name)
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > longList {
+	names = slices.Compact(names)
+	if len(names) > longList {
 		names = append(names[:longList], fmt.Sprintf("and %d more", len(names)-longList))
 	}
 	return names
