@@ -29,8 +29,12 @@ func (d *Diagnoser) byServer(ctx context.Context, files []string) {
 				return err
 			}
 			report, err := server.Diagnose(ctx, file)
+			if err != nil {
+				return err
+			}
+			typesOff, err := server.TypesOff(ctx, file, report)
 			if err == nil {
-				r.take(server.Spec, report)
+				r.take(server.Spec, report, typesOff)
 			}
 			return err
 		})
@@ -43,10 +47,10 @@ func (d *Diagnoser) byServer(ctx context.Context, files []string) {
 	}
 }
 
-func (r *Result) take(spec *lsp.Spec, report lsp.Report) {
+func (r *Result) take(spec *lsp.Spec, report lsp.Report, typesOff string) {
 	r.Status, r.Backend, r.Command = Checked, spec.Name, child.Spell(spec.Command)
-	if report.TypesOff != "" {
-		r.typesOff(report.TypesOff)
+	if typesOff != "" {
+		r.typesOff(typesOff)
 	}
 	if report.Doubt != "" {
 		r.Status = Unconfirmed

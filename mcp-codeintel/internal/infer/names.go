@@ -136,12 +136,33 @@ func (p *Project) binds(file *source.File, use, offset int) bool {
 	if !isListed || !symbols.IsBlock(d) {
 		binding, ok := p.Language.Binding(file, use)
 		isInOwnValue := use != offset && binding.Kind >= language.Assigned && offset < endOfExpression(file, binding.At)
-		if !ok || isInOwnValue || p.IsInImport(file, use) {
+		if !ok || isInOwnValue || p.IsInImport(file, use) || endsBefore(file, use, offset) {
 			return false
 		}
 	}
 	s := p.SymbolAt(file, use)
 	return !s.IsMember() && (s.Parent.Name == "" || s.Sees(file, offset))
+}
+
+// endsBefore reports whether the name at use is a parameter of a function that ends before offset.
+func endsBefore(file *source.File, use, offset int) bool {
+	open := file.Enclosing(use)
+	if open < 0 || file.Text[open] != '(' {
+		return false
+	}
+	code := file.Code()
+	for at := file.Closing(open) + 1; at > 0 && at <= offset && code[at] != '\n'; at++ {
+		closing := file.Closing(at)
+		switch {
+		case code[at] == '{' && closing >= 0:
+			return closing < offset
+		case code[at] == ')':
+			return true
+		case closing >= 0:
+			at = closing
+		}
+	}
+	return false
 }
 
 // inFile looks a name up among what a file defines and imports, and then in its package.

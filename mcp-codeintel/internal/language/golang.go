@@ -2,10 +2,12 @@ package language
 
 import (
 	"bytes"
+	"cmp"
 	"go/build"
 	"go/parser"
 	"go/token"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,6 +18,7 @@ import (
 	"omx/mcp-codeintel/internal/workspace"
 	"omx/shared/files"
 	"omx/shared/outline"
+	"omx/shared/project"
 )
 
 const goManifest = "go.mod"
@@ -26,7 +29,7 @@ func (golang) Traits() Traits {
 	const template = `\{\{[^}]*\.NAME\b`
 	return Traits{
 		Family: "go", Checkers: []check.Checker{check.GoVet()},
-		TypeTakers:  []string{"new", "make"},
+		Header: "package", TypeTakers: []string{"new", "make"},
 		Inheritance: Hides, Calls: AnyUse, FollowsImports: true, HasReliableGrammar: true,
 		Mentions: []Mention{
 			{Pattern: `//go:linkname .*\bNAME\b`},
@@ -196,42 +199,49 @@ func usualPackageName(module string) string {
 	return strings.TrimSuffix(name, "-go")
 }
 
+// Locate knows the standard library too, whose interfaces many methods are called through.
 func (golang) Locate(tree files.Tree, from *source.File, module string) (paths []string) {
-	folder, ok := path.Dir(relativeTo(tree, from)), true
+	folder := filepath.Dir(from.Path)
 	if module != "" {
-		folder, ok = packageFolder(tree, from, module)
+		folder = cmp.Or(packageFolder(tree.Root, folder, module), standardPackage(module))
 	}
-	if !ok {
-		return nil
-	}
-	prefix := strings.TrimPrefix(folder+"/", "./")
-	first, _ := slices.BinarySearch(tree.Files, prefix)
-	for _, name := range tree.Files[first:] {
-		if !strings.HasPrefix(name, prefix) {
-			break
-		}
-		isVisible := module == "" || !strings.HasSuffix(name, "_test.go")
-		if isVisible && path.Dir(name) == folder {
-			paths = append(paths, filepath.Join(tree.Root, name))
+	entries, _ := os.ReadDir(folder) // a dependency has none here
+	isTest := strings.HasSuffix(from.Path, "_test.go")
+	for _, entry := range entries {
+		isVisible := (module == "" && isTest) || !strings.HasSuffix(entry.Name(), "_test.go")
+		if isVisible && strings.HasSuffix(entry.Name(), ".go") {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}
 	return paths
 }
 
-// packageFolder finds the folder that ends as an import path does, in a module whose path is the rest.
-func packageFolder(tree files.Tree, from *source.File, imported string) (string, bool) {
+// standardPackage returns a package's folder beside the go command, or "".
+func standardPackage(imported string) string {
+	program, err := exec.LookPath("go")
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	if err != nil || strings.Contains(imported, ".") {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(program), "..", "src", imported)
+}
+
+// packageFolder finds an import in the module of the folder from, or in one around or beside that. It may return "".
+func packageFolder(root, from, imported string) string {
 	var folders []string
-	for dir := filepath.Dir(from.Path); ; dir = filepath.Dir(dir) { // its own module, and those around and beside it
+	for dir := from; project.Contains(root, dir); dir = filepath.Dir(dir) {
 		beside, _ := filepath.Glob(filepath.Join(dir, "*", goManifest))
 		folders = append(folders, dir)
 		for _, manifest := range beside {
 			folders = append(folders, filepath.Dir(manifest))
 		}
-		if dir == tree.Root || dir == filepath.Dir(dir) {
+		if dir == root {
 			break
 		}
 	}
-	if outer, ok := workspace.Nearest(tree.Root, "", goManifest); ok {
+	if outer, ok := workspace.Nearest(root, "", goManifest); ok {
 		folders = append(folders, outer)
 	}
 	best, longest := "", 0
@@ -241,8 +251,7 @@ func packageFolder(tree files.Tree, from *source.File, imported string) (string,
 			best, longest = filepath.Join(folder, rest), len(module)
 		}
 	}
-	relative, err := filepath.Rel(tree.Root, best)
-	return filepath.ToSlash(relative), longest > 0 && err == nil
+	return best
 }
 
 func (golang) TestAt(file *source.File, _ int, around outline.Definition) (string, bool) {

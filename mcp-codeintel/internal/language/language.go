@@ -77,6 +77,7 @@ type Traits struct {
 	TypeTakers     []string // functions whose result has the type that is their first argument
 	TypeWrappers   []string // generic types that have the members of their argument
 
+	Header      string // the word that every file has to start with, if any
 	Inheritance Inheritance
 	Calls       CallSyntax
 	// FollowsImports is set if Modules and Declarations can tell what a name stands for.

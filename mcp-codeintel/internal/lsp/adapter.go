@@ -38,6 +38,7 @@ type questions interface {
 	// cover makes the server search the files that have a name. It returns why it still may not.
 	cover(ctx context.Context, users []*source.File) (doubt string, err error)
 	diagnose(ctx context.Context, file *source.File) (Report, error)
+	probe(file *source.File, report Report) probe
 	definitions(ctx context.Context, file *source.File, offset int) ([]Location, error)
 	references(ctx context.Context, file *source.File, offset int, withDeclaration bool) ([]Location, error)
 	rename(ctx context.Context, file *source.File, offset int, name string) (WorkspaceEdit, error)
@@ -74,6 +75,8 @@ func (standard) cover(context.Context, []*source.File) (string, error) { return 
 func (s standard) diagnose(ctx context.Context, file *source.File) (Report, error) {
 	return s.pulledOrPushed(ctx, file)
 }
+
+func (standard) probe(*source.File, Report) probe { return probe{} }
 
 func (s standard) definitions(ctx context.Context, file *source.File, offset int) ([]Location, error) {
 	return s.locations(ctx, "definition", file, offset, aboutPosition{})

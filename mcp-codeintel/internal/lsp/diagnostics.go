@@ -1,11 +1,12 @@
 package lsp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
+
+	"omx/shared/codex"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -31,12 +32,10 @@ type Diagnostic struct {
 type Report struct {
 	Diagnostics []Diagnostic
 	Doubt       string // why they may not be all, or not about the text as it is now
-	TypesOff    string // why the server checks only the syntax of this file
 }
 
-func (r Report) hasErrors() bool {
-	return slices.ContainsFunc(r.Diagnostics, func(d Diagnostic) bool { return d.Severity <= severityError })
-}
+// IsError takes a diagnostic without a severity for an error, as editors do.
+func (d Diagnostic) IsError() bool { return d.Severity <= severityError }
 
 func (s *Server) unconfirmed(isConfirmed bool) string {
 	if isConfirmed {
@@ -56,22 +55,31 @@ func (s *Server) Diagnose(ctx context.Context, file *source.File) (Report, error
 	return s.adapter.diagnose(ctx, file)
 }
 
-// diagnoser is one way to ask about a file that is open.
-type diagnoser func(context.Context, *source.File) (Report, error)
+// probe is a way to find out whether a server checks a file's types.
+type probe struct {
+	mistake string // code that any check would object to; empty if there is no need to try
+	reason  string // why it may not
+}
 
-// noticesMistake reports whether the server finds an error in the code that is
-// appended to its copy of a file.
-func (s *Server) noticesMistake(ctx context.Context, file *source.File, mistake string, diagnose diagnoser) (bool, error) {
-	spoiled := source.New(file.Path, slices.Concat(file.Text, []byte(mistake)))
-	if _, err := s.open(ctx, spoiled); err != nil {
-		return false, err
+// TypesOff says why the server checks only the syntax of a file, if that is so. Where a setting
+// or a comment may have that effect, it appends a mistake to the server's copy, and sees if it is found.
+func (s *Server) TypesOff(ctx context.Context, file *source.File, report Report) (reason string, err error) {
+	p := s.adapter.probe(file, report)
+	if p.mistake == "" {
+		return "", nil
 	}
-	report, err := diagnose(ctx, spoiled)
-	_, restoreErr := s.open(ctx, file)
-	isNoticed := slices.ContainsFunc(report.Diagnostics, func(d Diagnostic) bool {
-		return d.Range.Start.Line >= file.LineCount() && d.Severity <= severityWarning
+	spoiled := source.New(file.Path, slices.Concat(file.Text, []byte(p.mistake)))
+	err = s.Pretend(ctx, []*source.File{spoiled}, func() (err error) {
+		report, err = s.Diagnose(ctx, spoiled)
+		return err
 	})
-	return isNoticed, cmp.Or(err, restoreErr)
+	isAtMistake := func(d Diagnostic) bool {
+		return d.Range.Start.Line >= file.LineCount() && d.Severity <= severityWarning
+	}
+	if slices.ContainsFunc(report.Diagnostics, isAtMistake) {
+		return "", err
+	}
+	return p.reason, err
 }
 
 func (s *Server) pulledOrPushed(ctx context.Context, file *source.File) (Report, error) {
@@ -83,7 +91,7 @@ func (s *Server) pulledOrPushed(ctx context.Context, file *source.File) (Report,
 		var result struct {
 			Items []Diagnostic `json:"items"`
 		}
-		err := s.call(ctx, "textDocument/diagnostic", aboutDocument{documentID{URI: uriOf(file.Path)}}, &result)
+		err := s.call(ctx, "textDocument/diagnostic", aboutDocument{documentID{URI: codex.URIOf(file.Path)}}, &result)
 		if !errors.Is(err, errNoMethod) {
 			return Report{Diagnostics: result.Items}, err
 		}

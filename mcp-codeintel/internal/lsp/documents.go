@@ -2,11 +2,14 @@ package lsp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"omx/shared/codex"
 
 	"omx/mcp-codeintel/internal/source"
 	"omx/mcp-codeintel/internal/watch"
@@ -93,7 +96,7 @@ func (s *Server) announce(ctx context.Context, changes []watch.Change) error {
 		Changes []event `json:"changes"`
 	}
 	for _, change := range changes {
-		params.Changes = append(params.Changes, event{uriOf(change.Path), change.Kind})
+		params.Changes = append(params.Changes, event{codex.URIOf(change.Path), change.Kind})
 	}
 	return s.notify(ctx, "workspace/didChangeWatchedFiles", params)
 }
@@ -104,6 +107,22 @@ func (s *Server) reload(ctx context.Context, path string) error {
 		return s.close(ctx, path)
 	}
 	_, err = s.open(ctx, file)
+	return err
+}
+
+// Pretend runs work while the server takes files for what is on disk. They need not exist there.
+func (s *Server) Pretend(ctx context.Context, files []*source.File, work func() error) (err error) {
+	for _, file := range files {
+		if err == nil {
+			_, err = s.open(ctx, file)
+		}
+	}
+	if err == nil {
+		err = work()
+	}
+	for _, file := range files {
+		err = cmp.Or(err, s.reload(context.WithoutCancel(ctx), file.Path))
+	}
 	return err
 }
 
@@ -131,7 +150,7 @@ func (s *Server) open(ctx context.Context, file *source.File) (*document, error)
 			Text string `json:"text"`
 		} `json:"textDocument"`
 	}
-	params.Document.documentID = documentID{uriOf(file.Path), d.version, s.Spec.languageID(file)}
+	params.Document.documentID = documentID{codex.URIOf(file.Path), d.version, s.Spec.languageID(file)}
 	params.Document.Text = validText(file.Text)
 	return d, s.notify(ctx, "textDocument/didOpen", params)
 }
@@ -148,7 +167,7 @@ func (s *Server) resend(ctx context.Context, file *source.File, d *document) err
 		// clangd's own: check again even if only an included file has changed.
 		WantDiagnostics bool `json:"wantDiagnostics"`
 		ForceRebuild    bool `json:"forceRebuild"`
-	}{documentID{URI: uriOf(file.Path), Version: d.version}, []whole{{validText(file.Text)}}, true, true})
+	}{documentID{URI: codex.URIOf(file.Path), Version: d.version}, []whole{{validText(file.Text)}}, true, true})
 }
 
 // validText replaces each byte that is not UTF-8 by one character, as columns count it.
@@ -159,7 +178,7 @@ func (s *Server) close(ctx context.Context, path string) error {
 		return nil
 	}
 	delete(s.documents, path)
-	return s.notify(ctx, "textDocument/didClose", aboutDocument{documentID{URI: uriOf(path)}})
+	return s.notify(ctx, "textDocument/didClose", aboutDocument{documentID{URI: codex.URIOf(path)}})
 }
 
 func (s *Server) closeOldest(ctx context.Context) error {

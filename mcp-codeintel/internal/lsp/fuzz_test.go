@@ -5,6 +5,8 @@ package lsp
 import (
 	"testing"
 
+	"omx/shared/codex"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omx/mcp-codeintel/internal/source"
@@ -38,8 +40,8 @@ func FuzzMessage(f *testing.F) {
 				t.Errorf("%+v is at %d, which has no position", location, offset)
 			}
 		}
-		if path := "/a" + string(message); pathOf(uriOf(path)) != path {
-			t.Errorf("%q comes back as %q", path, pathOf(uriOf(path)))
+		if path := "/a" + string(message); pathOf(codex.URIOf(path)) != path {
+			t.Errorf("%q comes back as %q", path, pathOf(codex.URIOf(path)))
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -73,17 +74,11 @@ func (p *pyright) isConfigured() bool {
 	return err == nil || bytes.Contains(settings, []byte("[tool.pyright"))
 }
 
-// diagnose does not take silence for health where a setting or a comment may have turned checking off.
-func (p *pyright) diagnose(ctx context.Context, file *source.File) (Report, error) {
-	report, err := p.pulledOrPushed(ctx, file)
-	mayBeOff := p.isConfigured() || bytes.Contains(file.Text, []byte("type: ignore")) || bytes.Contains(file.Text, []byte("pyright:"))
-	if err != nil || report.hasErrors() || !mayBeOff {
-		return report, err
+func (p *pyright) probe(file *source.File, report Report) probe {
+	hasComment := bytes.Contains(file.Text, []byte("type: ignore")) || bytes.Contains(file.Text, []byte("pyright:"))
+	if slices.ContainsFunc(report.Diagnostics, Diagnostic.IsError) || (!hasComment && !p.isConfigured()) {
+		return probe{}
 	}
-	// The name is undefined and the type is wrong, so one rule that is off does not hide it.
-	isChecked, err := p.noticesMistake(ctx, file, "\n_probe: int = ''; _undefined_probe\n", p.pulledOrPushed)
-	if !isChecked {
-		report.TypesOff = "pyright's settings, or a comment in the file, turn its checks off"
-	}
-	return report, err
+	// Two mistakes, so that one rule that is off does not hide both.
+	return probe{"\n_probe: int = ''; _undefined_probe\n", "pyright's settings, or a comment in the file, turn its checks off"}
 }

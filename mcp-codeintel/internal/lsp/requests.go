@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ func (s *Server) ask(ctx context.Context, method string, file *source.File, offs
 	if _, err := s.awaitLoaded(ctx); err != nil {
 		return err
 	}
-	more.Document.URI, more.Position = uriOf(file.Path), file.Position(offset)
+	more.Document.URI, more.Position = codex.URIOf(file.Path), file.Position(offset)
 	return s.call(ctx, "textDocument/"+method, more, result)
 }
 
@@ -202,10 +201,6 @@ func listOf(raw jsontext.Value) []jsontext.Value {
 		return list
 	}
 	return []jsontext.Value{raw}
-}
-
-func uriOf(path string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
 func pathOf(uri string) string {

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"omx/shared/codex"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
 
@@ -138,7 +140,7 @@ func (s *Server) initialize(startup startup) error {
 		Capabilities jsontext.Value `json:"capabilities"`
 		Options      jsontext.Value `json:"initializationOptions,omitempty"`
 	}{
-		RootURI: uriOf(s.Root), Folders: []folder{{uriOf(s.Root), filepath.Base(s.Root)}},
+		RootURI: codex.URIOf(s.Root), Folders: []folder{{codex.URIOf(s.Root), filepath.Base(s.Root)}},
 		Capabilities: fmt.Appendf(nil, clientCapabilities, startup.pullsDiagnostics),
 	}
 	if startup.options != "" {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"strconv"
 
+	"omx/shared/codex"
+
 	"omx/mcp-codeintel/internal/source"
 )
 
@@ -26,10 +28,6 @@ func (*tsServer) start(context.Context) startup {
 }
 
 func (t *tsServer) diagnose(ctx context.Context, file *source.File) (Report, error) {
-	return t.diagnoseWith(ctx, file, t.fromTSServer)
-}
-
-func (t *tsServer) fromTSServer(ctx context.Context, file *source.File) (Report, error) {
 	type place struct {
 		Line   int `json:"line"`
 		Offset int `json:"offset"`
@@ -42,7 +40,7 @@ func (t *tsServer) fromTSServer(ctx context.Context, file *source.File) (Report,
 		params := struct {
 			Command   string `json:"command"`
 			Arguments []any  `json:"arguments"`
-		}{"typescript.tsserverRequest", []any{request, target{uriOf(file.Path)}}}
+		}{"typescript.tsserverRequest", []any{request, target{codex.URIOf(file.Path)}}}
 		var result struct {
 			Success bool `json:"success"`
 			Body    []struct {

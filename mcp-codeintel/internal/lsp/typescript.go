@@ -82,23 +82,13 @@ func (t *typeScript) cover(ctx context.Context, users []*source.File) (string, e
 	return t.openAll(ctx, users)
 }
 
-func (t *typeScript) diagnose(ctx context.Context, file *source.File) (Report, error) {
-	return t.diagnoseWith(ctx, file, t.pulledOrPushed)
-}
-
-// diagnoseWith finds out by trying whether a file's types are checked. That depends on
-// comments, on checkJs in a chain of configurations, and on which of them includes the file.
-func (t *typeScript) diagnoseWith(ctx context.Context, file *source.File, diagnose diagnoser) (Report, error) {
-	report, err := diagnose(ctx, file)
-	mayBeOff := file.Language() == "javascript" || bytes.Contains(file.Text, []byte("@ts-nocheck"))
-	if err != nil || !mayBeOff {
-		return report, err
+// probe is needed because checking depends on comments, on checkJs in a chain of
+// configurations, and on which of these includes the file.
+func (*typeScript) probe(file *source.File, _ Report) probe {
+	if file.Language() != "javascript" && !bytes.Contains(file.Text, []byte("@ts-nocheck")) {
+		return probe{}
 	}
-	isChecked, err := t.noticesMistake(ctx, file, "\n;(0)();\n", diagnose)
-	if !isChecked {
-		report.TypesOff = check.UntypedScript
-	}
-	return report, err
+	return probe{"\n;(0)();\n", check.UntypedScript}
 }
 
 // references goes on beyond "module.exports = { a }" and "const { a } = require(…)".

@@ -55,8 +55,12 @@ func (f footer) printFindings(w io.Writer, findings []finding, summary string) e
 	return err
 }
 
-func describeStatus(status diagnose.Status) string {
-	return strings.ReplaceAll(string(status), "_", " ")
+// describeGap says how far a file was checked, and why no further.
+func describeGap(status diagnose.Status, note string) string {
+	if status == diagnose.SyntaxOnly { // whose note starts by saying so
+		return note
+	}
+	return strings.ReplaceAll(string(status), "_", " ") + ": " + note
 }
 
 type fileReport struct {
@@ -75,7 +79,7 @@ func (r *fileReport) Failed() bool { return r.isFailure }
 
 func (r *fileReport) Print(w io.Writer) error {
 	if r.Status != diagnose.Checked {
-		return r.printFindings(w, r.Diagnostics, fmt.Sprintf("%s: %s: %s", r.File, describeStatus(r.Status), r.Note))
+		return r.printFindings(w, r.Diagnostics, r.File+": "+describeGap(r.Status, r.Note))
 	}
 	return r.printFindings(w, r.Diagnostics, fmt.Sprintf("%s: checked by %s, %s", r.File, r.Backend, page.Count(*r.Count, "problem")))
 }

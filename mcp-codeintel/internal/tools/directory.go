@@ -54,7 +54,7 @@ func (r *directoryReport) Print(w io.Writer) error {
 		summary += ", " + page.Count(*r.Errors, "error") + ", " + page.Count(*r.Warnings, "warning")
 	}
 	for _, g := range r.Gaps {
-		summary += fmt.Sprintf("\n%s: %s, such as %s: %s", describeStatus(g.Status), page.Count(g.Files, "file"), g.Example, g.Note)
+		summary += fmt.Sprintf("\n%s, such as %s: %s", page.Count(g.Files, "file"), g.Example, describeGap(g.Status, g.Note))
 	}
 	return r.printFindings(w, r.findings, summary)
 }

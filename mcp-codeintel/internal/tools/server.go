@@ -4,6 +4,9 @@ package tools
 import (
 	"context"
 
+	"github.com/urfave/cli/v2"
+
+	"omx/mcp-codeintel/internal/afteredit"
 	"omx/mcp-codeintel/internal/diagnose"
 	"omx/mcp-codeintel/internal/index"
 	"omx/mcp-codeintel/internal/lsp"
@@ -24,6 +27,7 @@ func Server(singleCommand bool) *mcpserver.Server {
 		Instructions: "Symbols, references, type errors, structural search.",
 		DisableVar:   "OMX_CODE_INTEL_SERVER_DISABLE_AUTO_START",
 		Close:        s.pool.Close,
+		Commands:     []*cli.Command{afteredit.Command()},
 		Tools: []mcpserver.Tool{
 			diagnosticsTool(s), directoryTool(s), documentSymbolsTool(s), workspaceSymbolsTool(s),
 			hoverTool(s), referencesTool(s), serversTool(s), searchTool(s), replaceTool(s),
