@@ -33,15 +33,30 @@ const (
 func briefHook() Hook {
 	return Hook{
 		Name: "session-start", Event: "SessionStart",
-		Purpose: "briefs each session on the project's notes",
+		Purpose: "briefs each session on the project's notes and on unfinished work",
 		serves:  func(p product.Product) bool { return p.Briefs },
-		isOn:    func(on userconfig.Automatic) bool { return on.Briefing },
-		answer:  brief,
+		isOn:    func(on userconfig.Automatic) bool { return on.Briefing || on.HandOver },
+		answer:  startSession,
 	}
 }
 
+func startSession(ctx context.Context, e event) (r reply, _ error) {
+	var group sync.WaitGroup
+	if e.on.Briefing {
+		group.Go(func() { r = brief(ctx, e) })
+	}
+	var work string
+	if e.on.HandOver {
+		work = handOver(e)
+	}
+	group.Wait()
+	// The notes come first, where tagInContext looks for them.
+	r.Output.Context = strings.TrimSpace(r.Output.Context + "\n" + work)
+	return r, nil
+}
+
 // brief gathers what the installed products have to say about the project.
-func brief(ctx context.Context, e event) (reply, error) {
+func brief(ctx context.Context, e event) reply {
 	products := slices.DeleteFunc(product.All(), func(p product.Product) bool { return !p.Briefs })
 	ctx, cancel := context.WithTimeout(ctx, briefDeadline)
 	defer cancel()
@@ -59,17 +74,29 @@ func brief(ctx context.Context, e event) (reply, error) {
 	group.Wait()
 
 	var r reply
-	if err := errors.Join(failures...); err != nil && hasData(e.Dir) {
-		r.Warning = "omx left something out of the briefing: " + page.Line(err.Error(), 1000)
+	if err := errors.Join(failures...); err != nil {
+		r.Warning = leftOut(e, err)
 	}
 	notes := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+	if tag, framed := frameNotes(notes); notes != "" && tag != earlierTag && !isStored(e, tag) {
+		r.Output.Context = framed
+	}
+	return r
+}
+
+func frameNotes(notes string) (tag, framed string) {
 	// A note cannot close the frame, because it cannot hold the hash of itself.
 	sum := sha256.Sum256([]byte(notes))
-	tag := fmt.Sprintf("%s%x", tagPrefix, sum[:8])
-	if notes != "" && tag != earlierTag && !isStored(e, tag) {
-		r.Output.Context = fmt.Sprintf("<%s>\n%s\n\n%s\n</%[1]s>", tag, preface, notes)
+	tag = fmt.Sprintf("%s%x", tagPrefix, sum[:8])
+	return tag, fmt.Sprintf("<%s>\n%s\n\n%s\n</%[1]s>", tag, preface, notes)
+}
+
+// leftOut returns the warning for a product that failed, or "" in a project that has no data.
+func leftOut(e event, err error) string {
+	if !hasData(e.Dir) {
+		return ""
 	}
-	return r, nil
+	return "omx left something out of the briefing: " + page.Line(err.Error(), 1000)
 }
 
 func (e event) continues() bool { return e.Source == "resume" || e.Source == "fork" }
@@ -80,8 +107,8 @@ func isStored(e event, tag string) bool {
 	return err != nil && swapStoredTag(e.SessionID, tag) && e.continues()
 }
 
-func briefOf(ctx context.Context, p product.Product, e event) (string, error) {
-	printed, err := locate.Ask(ctx, p, locate.Question{Args: []string{"brief"}, Dir: e.Dir, SessionID: e.SessionID})
+func briefOf(ctx context.Context, p product.Product, e event, flags ...string) (string, error) {
+	printed, err := locate.Ask(ctx, p, locate.Question{Args: append([]string{"brief"}, flags...), Dir: e.Dir, SessionID: e.SessionID})
 	if errors.Is(err, locate.ErrNotInstalled) {
 		return "", nil
 	}

@@ -80,6 +80,25 @@ func List(home string) ([]File, error) {
 	return files, nil
 }
 
+// Latest returns at most count logs that began in the last days and are not archived, newest first.
+func Latest(days, count int) (files []File) {
+	home, err := codex.Home()
+	if err != nil {
+		return nil
+	}
+	// Logs are filed by local date, in a time zone that may be ahead of ours.
+	for back := -1; back <= days && len(files) < count; back++ {
+		folder := dayFolder(home, time.Now().AddDate(0, 0, -back))
+		entries, _ := os.ReadDir(folder) // most days have no folder
+		for _, entry := range slices.Backward(entries) {
+			if file, ok := fileIn(folder, entry); ok && len(files) < count {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
 // Find returns the path of the log that id names in Codex's home folder, or ""
 // if there is none. For a thread's id, that is the thread's first log.
 func Find(id string) string {

@@ -28,6 +28,7 @@ type Head struct {
 	Base       Base
 	Repository string // the checkout's remote, as RepositoryName gives it
 	Commit     string // that was checked out
+	Branch     string // likewise; empty on a detached HEAD
 
 	InstructionBytes int // of Codex's own instructions to the model
 
@@ -88,6 +89,7 @@ func headOf(payload gjson.Result) (head Head) {
 			head.firstOwn = value.Int()
 		case "git":
 			head.Repository, head.Commit = RepositoryName(value.Get("repository_url").Str), strings.Clone(value.Get("commit_hash").Str)
+			head.Branch = strings.Clone(value.Get("branch").Str)
 		}
 	}
 	return head
@@ -103,7 +105,7 @@ func RepositoryName(remote string) string {
 }
 
 // PeekHead is a quicker ReadHead, for looking through many logs. It may lack
-// what Codex writes after its long instructions: Base, Repository and Commit.
+// what Codex writes after its long instructions: Base, Repository, Commit and Branch.
 func (r *Reader) PeekHead(path string) (Head, error) {
 	file, err := os.Open(path)
 	if err != nil {
