@@ -50,7 +50,7 @@ var roleRules = []roleRule{
 		endings: []string{".min", ".pb", "_pb2", ".generated", "_generated", "-lock"},
 	},
 	{
-		role: Test, folders: []string{"test", "tests", "__tests__", "spec", "specs", "e2e", "unittests"},
+		role: Test, folders: []string{"test", "tests", "__tests__", "spec", "specs", "e2e", "unittests", "regress"},
 		names:   []string{"tests", "conftest"},
 		endings: []string{"_test", "_tests", ".test", ".test-d", ".spec", "_spec", "_unittest"},
 	},

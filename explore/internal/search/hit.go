@@ -25,8 +25,8 @@ type Hit struct {
 func (s *searcher) hits(ranked []*candidate) []Hit {
 	const (
 		mostInFile = 5
-		// A further block comes after this many points of its file's score, for each point that it lacks.
-		stepDown = 1.0
+		// A further block has its file's score, less this share of what it lacks to the file's best block.
+		stepDown = 0.75
 	)
 	type entry struct {
 		place
