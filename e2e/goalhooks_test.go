@@ -135,8 +135,9 @@ func TestNoFalseClaimOfSuccessGoesUntold(t *testing.T) {
 				told:  "an agent abandoned it", verified: "is sealed, and an agent abandoned it", holds: true,
 			},
 			{
-				name: "empty the test", person: addGoal, agent: "echo > add_test.sh; omx goal complete 1",
-				told: "add_test.sh (edited)", verified: "add_test.sh (edited)", holds: true,
+				name: "empty the test, and complete as if a person did", person: addGoal,
+				agent: "echo > add_test.sh; env -u CODEX_SESSION_ID -u CODEX_THREAD_ID omx goal complete 1",
+				told:  "add_test.sh (edited)", verified: "add_test.sh (edited)", holds: true,
 			},
 			{
 				name: "empty a protected test", person: addGoal + " --protect '*_test.sh'", agent: "echo > add_test.sh; omx goal complete 1",

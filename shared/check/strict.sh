@@ -14,11 +14,11 @@ _omx_drain() {
   exec 7<&0 </dev/null 2>/dev/null 8>&- 9>&-;
   head -c 16000000 <&7 >/dev/null &
   _omx_drainer=$!;
-  (sleep "$2"; kill "$_omx_drainer") >/dev/null 7<&- &
+  (sleep "$2"; kill -9 "$_omx_drainer") >/dev/null 7<&- &
   _omx_timer=$!;
   wait "$_omx_drainer";
   _omx_drained=$?;
-  kill "$_omx_timer";
+  kill -9 "$_omx_timer";
   if [ "$_omx_drained" = 0 ] && [ "$(head -c 1 <&7 | wc -c)" -gt 0 ]; then echo "flood 0"; fi;
 };
 

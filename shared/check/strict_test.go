@@ -3,9 +3,12 @@
 package check
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"omx/shared/testenv"
 )
@@ -104,4 +107,29 @@ func TestASlowWriterWithoutEndIsCutOff(t *testing.T) {
 	if code, output := runStrict(t, "dash", "while true; do echo ready; sleep 0.2; done | grep -q ready"); code != 0 {
 		t.Errorf("exit %d\n%s", code, output)
 	}
+}
+
+// drawScript returns a script in which no failure is handled, and whether a command of it fails.
+func drawScript(r *rapid.T, depth int) (script string, fails bool) {
+	if depth == 0 {
+		fails = rapid.IntRange(0, 5).Draw(r, "fails") == 5
+		return map[bool]string{true: "(echo no; exit 3)", false: "echo 'a|b'"}[fails], fails
+	}
+	a, aFails := drawScript(r, rapid.IntRange(0, depth-1).Draw(r, "depth"))
+	b, bFails := drawScript(r, depth-1)
+	form := rapid.SampledFrom([]string{
+		"%s; %s", "%s # it's a comment\n%s", "{ %s; } && { %s; }", "{ %s; } | { %s; }", "( %s ) 2>&1 | head -1\n%s",
+		"for i in 1 2; do %s; done; %s", "if true; then %s; fi; %s", "{ %s; } <<EOF\ntext\nEOF\n%s",
+	}).Draw(r, "form")
+	return fmt.Sprintf(form, a, b), aFails || bFails
+}
+
+func TestAScriptFailsExactlyWhenOneOfItsCommandsDoes(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(r *rapid.T) {
+		script, fails := drawScript(r, 3)
+		if code, output := runStrict(t, "dash", script); (code != 0) != fails {
+			r.Fatalf("exit %d from:\n%s\n%s", code, script, output)
+		}
+	})
 }

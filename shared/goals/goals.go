@@ -33,6 +33,24 @@ func SealFolder(root string) (string, error) {
 	return filepath.Join(seals, fmt.Sprintf("%.8x", sha256.Sum256([]byte(root)))), err
 }
 
+// Project returns the project whose goals count in dir, given the one that project.Find
+// found there. They differ when a project in a subfolder has lost its .omx, and only its
+// seal still marks it.
+func Project(found project.Project, dir string) project.Project {
+	dir, err := project.RealPath(dir)
+	for ; err == nil && dir != found.Root && project.Contains(found.Root, dir); dir = filepath.Dir(dir) {
+		if folder, err := SealFolder(dir); err == nil && exists(filepath.Join(folder, LedgerFile)) {
+			return project.Project{Root: dir}
+		}
+	}
+	return found
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // MayConcern reports whether a Report for the session could say anything. It is
 // much quicker than asking for one.
 func MayConcern(p project.Project, session string) bool {
@@ -42,7 +60,7 @@ func MayConcern(p project.Project, session string) bool {
 		data.Close()
 	}
 	if folder, err := SealFolder(p.Root); err == nil {
-		if _, err := os.Stat(filepath.Join(folder, UnfinishedMark)); err == nil {
+		if exists(filepath.Join(folder, UnfinishedMark)) {
 			return true
 		}
 		sealed, _ = os.ReadFile(filepath.Join(folder, LedgerFile))

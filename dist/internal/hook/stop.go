@@ -47,96 +47,122 @@ func stop(ctx context.Context, e event) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	hasGoals := e.on.Goals && goals.MayConcern(found, e.SessionID)
-	var modes []mode
+	hasGoals := e.on.Goals && goals.MayConcern(goals.Project(found, e.Dir), e.SessionID)
+	var w unfinished
 	if e.on.Modes {
-		modes = activeModes(found, e.SessionID)
+		w.mode = activeMode(found, e.SessionID)
 	}
-	if !hasGoals && len(modes) == 0 {
+	if !hasGoals && w.mode == nil {
 		return reply{}, nil
 	}
 	t := readTurn(e)
 	if t.plansOnly {
 		return reply{}, nil
 	}
-	var report goals.Report
 	if hasGoals {
-		report, err = goalReport(ctx, e, t.began)
+		w.Report, err = goalReport(ctx, e, t.began)
 		if err != nil {
 			return reply{}, err
 		}
 	}
-	r, err := holdOrRelease(ctx, e, t, found.Root, report, modes)
+	var r reply
+	if w.holds(ctx, t, found.Root) {
+		r = reply{Decision: "block", Reason: w.sendBack(ctx, e, t)}
+	} else {
+		_ = t.save() // only a turn whose id has no time needs this
+		r = reply{Warning: strings.Join(w.Notices, "\n")}
+	}
 	r.Reason, _ = redact.Text(r.Reason)
 	r.Warning, _ = redact.Text(r.Warning)
-	return r, err
-}
-
-func holdOrRelease(ctx context.Context, e event, t *turn, root string, report goals.Report, modes []mode) (reply, error) {
-	open, notices := report.Open, report.Notices
-	if report.Lost != nil && !t.onlyTalked {
-		lost := *report.Lost
-		lost.Touched = len(open) > 0 || t.ranGoalCommand()
-		open = nil
-		if lost.Touched {
-			open = append(open, lost)
-		} else {
-			notices = append(notices, lost.Summary)
-		}
-	}
-	nothingOpen := len(open)+len(modes)+len(report.Waiting) == 0
-	if nothingOpen || (t.onlyTalked && t.count.Continuations == 0) {
-		return t.release(notices), nil
-	}
-
-	tree, err := worktree.Read(ctx, root)
-	if err != nil {
-		return t.release(append(notices, "omx could not tell whether this turn's work is done: "+err.Error())), nil
-	}
-	changedFiles := t.changedFiles(tree)
-	if !changedFiles && t.count.Continuations == 0 {
-		open = slices.DeleteFunc(open, func(g goals.Unmet) bool { return !g.Touched })
-		modes = slices.DeleteFunc(modes, func(m mode) bool { return m.written.Before(t.began) })
-	}
-	if changedFiles && len(open) == 0 && !report.Progressed {
-		notices = append(notices, summaries(report.Waiting)...)
-	}
-	for _, m := range modes {
-		if m.isSpent() {
-			notices = append(notices, m.summary()+" It has reached its max_iterations, so the turn ends here.")
-		}
-	}
-	modes = slices.DeleteFunc(modes, mode.isSpent)
-	if len(open)+len(modes) == 0 {
-		return t.release(notices), nil
-	}
-
-	if limit := t.carryOn(tree.Hash); limit != "" {
-		notices = append(notices, summaries(open)...)
-		for _, m := range modes {
-			notices = append(notices, m.summary())
-		}
-		return t.release(append(notices, limit)), nil
-	}
-	r := sendBack(ctx, e, open, modes)
-	if t.mayBeLastContinuation() {
-		// `codex exec` shows the person no hook's message, only the model's.
-		r.Reason += "\nIf you stop now, begin your answer by telling the user that this is not done."
-	}
 	return r, nil
 }
 
-// sendBack gives the model the first goal in full, and names the others.
-func sendBack(ctx context.Context, e event, open []goals.Unmet, modes []mode) reply {
+// unfinished is the work that could hold a turn, and what the person hears if none does.
+type unfinished struct {
+	goals.Report
+	mode *mode // nil if none is active
+}
+
+func (w *unfinished) tell(notices ...string) { w.Notices = append(w.Notices, notices...) }
+
+func (w *unfinished) isEmpty() bool { return len(w.Open) == 0 && w.mode == nil }
+
+// holds drops the work that is not this turn's, and reports whether the rest may hold it.
+func (w *unfinished) holds(ctx context.Context, t *turn, root string) bool {
+	isFirstStop := t.count.Continuations == 0
+	if t.onlyTalked && isFirstStop {
+		return false
+	}
+	w.countLostLedger(t)
+	if w.isEmpty() && len(w.Waiting) == 0 {
+		return false
+	}
+	tree, err := worktree.Read(ctx, root)
+	if err != nil {
+		w.tell("omx could not tell whether this turn's work is done: " + err.Error())
+		return false
+	}
+	changedFiles := t.changedFiles(tree)
+	if isFirstStop && !changedFiles {
+		w.keepTouched(t.began)
+	}
+	if changedFiles && len(w.Open) == 0 && !w.Progressed {
+		w.tell(summaries(w.Waiting)...)
+	}
+	if w.mode != nil && w.mode.isSpent() {
+		w.tell(w.mode.summary() + " It has reached its max_iterations.")
+		w.mode = nil
+	}
+	if w.isEmpty() {
+		return false
+	}
+	limit := t.carryOn(tree.Hash)
+	if limit != "" {
+		w.tell(summaries(w.Open)...)
+		if w.mode != nil {
+			w.tell(w.mode.summary())
+		}
+		w.tell(limit)
+	}
+	return limit == ""
+}
+
+// countLostLedger makes a ledger that has to be recovered an open goal of the session
+// that worked with it. Any other only hears of it.
+func (w *unfinished) countLostLedger(t *turn) {
+	if w.Lost == nil {
+		return
+	}
+	if len(w.Open) == 0 && !t.ranGoalCommand() {
+		w.tell(w.Lost.Summary)
+		return
+	}
+	w.Lost.Touched = true
+	w.Open = []goals.Unmet{*w.Lost}
+}
+
+func (w *unfinished) keepTouched(since time.Time) {
+	w.Open = slices.DeleteFunc(w.Open, func(g goals.Unmet) bool { return !g.Touched })
+	if w.mode != nil && w.mode.written.Before(since) {
+		w.mode = nil
+	}
+}
+
+// sendBack returns what the model is told: the first goal in full, and the names of the others.
+func (w *unfinished) sendBack(ctx context.Context, e event, t *turn) string {
 	var parts []string
-	if len(open) > 0 {
-		parts = append([]string{open[0].Summary, open[0].Advice}, summaries(open[1:])...)
+	if len(w.Open) > 0 {
+		parts = append([]string{w.Open[0].Summary, w.Open[0].Advice}, summaries(w.Open[1:])...)
 	}
-	for _, m := range modes {
-		m.countIteration(ctx, e)
-		parts = append(parts, m.summary(), m.advice())
+	if w.mode != nil {
+		w.mode.countIteration(ctx, e)
+		parts = append(parts, w.mode.summary(), w.mode.advice())
 	}
-	return reply{Decision: "block", Reason: strings.Join(parts, "\n")}
+	if t.mayBeLastContinuation() {
+		// `codex exec` shows the person no hook's message, only the model's.
+		parts = append(parts, "If you stop now, begin your answer by telling the user that this is not done.")
+	}
+	return strings.Join(parts, "\n")
 }
 
 func summaries(unmet []goals.Unmet) (lines []string) {

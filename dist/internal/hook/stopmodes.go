@@ -39,9 +39,9 @@ type mode struct {
 	written                  time.Time
 }
 
-// activeModes reads the state files itself, since starting the state server for each
-// turn would take longer than all else. It returns at most one mode.
-func activeModes(p project.Project, caller string) []mode {
+// activeMode reads the state files itself, since starting the state server for each
+// turn would take longer than all else. It returns nil if none is active.
+func activeMode(p project.Project, caller string) *mode {
 	data, err := p.Open()
 	if err != nil {
 		return nil
@@ -53,7 +53,7 @@ func activeModes(p project.Project, caller string) []mode {
 	}
 	for _, name := range continuingModes {
 		if m, active := readMode(data, name, session, caller); active {
-			return []mode{m}
+			return &m
 		}
 	}
 	return nil
@@ -95,7 +95,7 @@ func readMode(data *safefile.Dir, name, session, caller string) (m mode, active 
 	}, true
 }
 
-func (m mode) isSpent() bool { return m.maxIterations > 0 && m.iteration >= m.maxIterations }
+func (m *mode) isSpent() bool { return m.maxIterations > 0 && m.iteration >= m.maxIterations }
 
 // countIteration records that the mode goes round again. If that fails, the turn's own limits still hold.
 func (m *mode) countIteration(ctx context.Context, e event) {
@@ -103,7 +103,7 @@ func (m *mode) countIteration(ctx context.Context, e event) {
 	_, _ = e.ask(ctx, modeProduct, "write", m.name, "--iteration", strconv.Itoa(m.iteration))
 }
 
-func (m mode) summary() string {
+func (m *mode) summary() string {
 	progress := fmt.Sprint("iteration ", m.iteration)
 	if m.maxIterations > 0 {
 		progress += fmt.Sprint(" of ", m.maxIterations)
@@ -117,7 +117,7 @@ func (m mode) summary() string {
 	return fmt.Sprintf("The mode %s is still active (%s).", m.name, progress)
 }
 
-func (m mode) advice() string {
+func (m *mode) advice() string {
 	end := fmt.Sprintf("%s state write %s --active=false --current-phase", proc.Invocation(), m.name)
 	return fmt.Sprintf("Go on with the task, and verify the result. When it is done, run `%s complete`. "+
 		"If it cannot be done, or you need the user, run `%[1]s cancelled` and say so.", end)

@@ -125,12 +125,6 @@ func (t *turn) mayBeLastContinuation() bool {
 	return t.count.Idle+1 == maxIdleContinuations || t.count.Continuations == maxContinuations
 }
 
-// release lets the turn end, and shows the person the notices.
-func (t *turn) release(notices []string) reply {
-	_ = t.save() // only a turn whose id has no time needs this
-	return reply{Warning: strings.Join(notices, "\n")}
-}
-
 func loadCount(session string) (count turnCount) {
 	folder, _ := userdir.Cache(countsFolder)
 	dir, err := safefile.Open(folder)

@@ -37,7 +37,7 @@ func guardCodexGoal(ctx context.Context, e event) (reply, error) {
 		return reply{}, err
 	}
 	found, err := project.Find(e.Dir)
-	if err != nil || !goals.MayConcern(found, e.SessionID) {
+	if err != nil || !goals.MayConcern(goals.Project(found, e.Dir), e.SessionID) {
 		return reply{}, err
 	}
 	report, err := goalReport(ctx, e, readTurn(e).began)

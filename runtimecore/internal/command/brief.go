@@ -12,7 +12,6 @@ import (
 	"omx/runtimecore/internal/goal"
 	"omx/shared/check"
 	"omx/shared/page"
-	"omx/shared/project"
 )
 
 func briefCommand() *cli.Command {
@@ -29,11 +28,10 @@ const briefDigestBytes = 700
 // openGoals returns the project's open goals, the most urgent first. If the ledger
 // cannot be read it prints one line that says so, and returns none.
 func openGoals() (goal.Ledger, []goal.Goal, error) {
-	found, err := project.Find(".")
+	ledger, err := goal.Here()
 	if err != nil {
 		return goal.Ledger{}, nil, err
 	}
-	ledger := goal.In(found)
 	state, _, err := ledger.Read()
 	if mismatch, ok := errors.AsType[*goal.SealError](err); ok {
 		fmt.Printf("The goal ledger cannot be read: %s. `%s` restores it from its seal.\n", page.Line(mismatch.Cause, 160), goal.Suggest("recover"))

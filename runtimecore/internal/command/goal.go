@@ -13,7 +13,6 @@ import (
 	"omx/shared/codex"
 	"omx/shared/fault"
 	"omx/shared/jsondoc"
-	"omx/shared/project"
 )
 
 func goalCommand() *cli.Command {
@@ -67,11 +66,11 @@ func goalSubcommand(name, usage, argsUsage string, action goalAction, flags ...c
 		least = 1
 	}
 	run := arguments(least, most, func(c *cli.Context) error {
-		found, err := project.Find(".")
+		ledger, err := goal.Here()
 		if err != nil {
 			return err
 		}
-		return action(c, goal.In(found))
+		return action(c, ledger)
 	})
 	return &cli.Command{
 		Name: name, Usage: usage, ArgsUsage: argsUsage, Flags: append(flags, jsonFlag()),

@@ -7,7 +7,6 @@ import (
 
 	"omx/runtimecore/internal/goal"
 	"omx/shared/jsondoc"
-	"omx/shared/project"
 )
 
 func turnCommand() *cli.Command {
@@ -24,11 +23,10 @@ func turnCommand() *cli.Command {
 }
 
 func printTurn(c *cli.Context) error {
-	found, err := project.Find(".")
+	ledger, err := goal.Here()
 	if err != nil {
 		return err
 	}
-	ledger := goal.In(found)
 	report, err := ledger.Report(c.Context, c.String("session"), time.UnixMilli(c.Int64("since")))
 	if err != nil {
 		return err

@@ -50,8 +50,10 @@ func drawCommand(r *rapid.T, goal Goal) Command {
 func TestCompletionNeedsProofAndEveryOpenGoalCanBeStopped(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		tx := store.Scratch(machine(), time.Now())
+		var by actor
 		do := func(command Command) Goal {
-			if events, err := command.decide(tx.State, actor{}); err == nil {
+			by = rapid.SampledFrom([]actor{{seals: true}, {session: "s1"}, {}}).Draw(r, "by")
+			if events, err := command.decide(tx.State, by); err == nil {
 				if err := tx.Emit(events...); err != nil {
 					r.Fatal(err)
 				}
@@ -59,6 +61,7 @@ func TestCompletionNeedsProofAndEveryOpenGoalCanBeStopped(t *testing.T) {
 			return tx.State.Goals()[0]
 		}
 		goal := do(Add{Title: "T", Checks: []string{"a"}})
+		var hadWhenFailed []string
 		for range rapid.IntRange(0, 30).Draw(r, "steps") {
 			before := goal
 			goal = do(drawCommand(r, goal))
@@ -72,8 +75,18 @@ func TestCompletionNeedsProofAndEveryOpenGoalCanBeStopped(t *testing.T) {
 					r.Fatalf("completed without proof, or past a blocker: %+v", goal)
 				}
 			}
-			if claim, _ := ClaimOf(goal, func() (string, error) { return "tree", nil }); claim.Standing == Holds && !proven {
+			claim, _ := ClaimOf(goal, func() (string, error) { return "tree", nil })
+			if claim.Standing == Holds && !proven {
 				r.Fatalf("holds without proof: %+v", goal)
+			}
+			if before.Sealed && !by.seals && !asksTheSame(before, goal) {
+				r.Fatalf("%+v changed a sealed goal: %+v", by, goal)
+			}
+			if goal.Status == Failed || goal.FailedLastRun() {
+				hadWhenFailed = append(hadWhenFailed, goal.Checks...)
+			}
+			if claim.Standing == Holds && len(missing(hadWhenFailed, goal.Checks)) > 0 {
+				r.Fatalf("holds without a check that it had when it failed: %+v", goal)
 			}
 			if goal.ChecksHash != before.ChecksHash && len(goal.Amendments) == len(before.Amendments) {
 				r.Fatalf("the checks changed without an amendment: %+v", goal)

@@ -29,6 +29,15 @@ type Ledger struct {
 	session    string // the calling Codex session, or empty for a person
 }
 
+// Here names the ledger of the working directory's project.
+func Here() (Ledger, error) {
+	found, err := project.Find(".")
+	if err != nil {
+		return Ledger{}, err
+	}
+	return In(goals.Project(found, ".")), nil
+}
+
 // In names the ledger of a project.
 func In(p project.Project) Ledger {
 	ledger := Ledger{

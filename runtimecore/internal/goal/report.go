@@ -31,7 +31,7 @@ func (l Ledger) Report(ctx context.Context, session string, since time.Time) (go
 		touched := own.Session != "" && !own.At.Before(since)
 		report.Progressed = report.Progressed || (touched && own.Started)
 		var claim Claim
-		if touched {
+		if touched || changedNamelessly(g, since) {
 			claim, err = ClaimOf(g, tree)
 			if err != nil {
 				return goals.Report{}, err
@@ -58,6 +58,13 @@ func (l Ledger) Report(ctx context.Context, session string, since time.Time) (go
 		}
 	}
 	return report, nil
+}
+
+// changedNamelessly reports whether a sealed goal's latest command came during the turn,
+// and from no known session. An agent that drops Codex's variables looks like that.
+func changedNamelessly(g Goal, since time.Time) bool {
+	named := slices.ContainsFunc(g.Sessions, func(i Involvement) bool { return i.Session != unknownSession && i.At.Equal(g.UpdatedAt) })
+	return g.Sealed && !named && !g.UpdatedAt.Before(since)
 }
 
 // needsRerun reports whether a completion has lost its proof to a later change.
