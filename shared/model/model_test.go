@@ -285,7 +285,8 @@ func TestCodexRunsNoHookAndTakesTheUsersSettings(t *testing.T) {
 	if _, err := choose(t, model.Codex).Ask(t.Context(), question()); err != nil || hooked() {
 		t.Fatalf("the hook ran: %v; error: %v", hooked(), err)
 	}
-	if codextest.Run(t, env, codextest.Direct); !hooked() {
+	codextest.Run(t, env, codextest.Direct)
+	if !hooked() {
 		t.Error("the hook does not run in an ordinary session either")
 	}
 }
@@ -371,7 +372,7 @@ func TestChoose(t *testing.T) {
 				t.Setenv(name, value)
 			}
 			route, err := model.Choose(model.Auto, "")
-			if err == nil && string(route.Backend) != c.want || err != nil && (len(c.want) <= len("codex") || !strings.Contains(err.Error(), c.want)) {
+			if (err == nil && string(route.Backend) != c.want) || (err != nil && (len(c.want) <= len("codex") || !strings.Contains(err.Error(), c.want))) {
 				t.Errorf("got %q, %v; want %s", route.Backend, err, c.want)
 			}
 			if errors.Is(err, model.ErrUnreachable) != c.unreachable {

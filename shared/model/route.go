@@ -45,7 +45,8 @@ func Choose(backend Backend, program string) (Route, error) {
 	}
 	if backend == Auto {
 		var err error
-		if backend, err = usersBackend(); err != nil {
+		backend, err = usersBackend()
+		if err != nil {
 			return Route{}, err
 		}
 	}

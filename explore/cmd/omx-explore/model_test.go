@@ -131,7 +131,8 @@ func TestAModelThatNeverStopsIsStopped(t *testing.T) {
 			return codextest.Together(b.run("x"), b.run("x"), b.run("x"), b.run("x"), b.run("x"), b.run("x"), b.run("x"), b.run("x"))
 		}))
 		output := env.Run("omx-explore", "--model-spark=only", "--model-fallback=only", "Login")
-		if testenv.Want(t, output, "No model answered", "auth.go:3"); strings.Contains(output, "no answer within") {
+		testenv.Want(t, output, "No model answered", "auth.go:3")
+		if strings.Contains(output, "no answer within") {
 			t.Errorf("only the deadline stopped it: %s", output)
 		}
 	})

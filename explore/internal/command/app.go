@@ -107,7 +107,8 @@ func act(c *cli.Context) error {
 }
 
 func answerQuestion(c *cli.Context, request ask.Request) (err error) {
-	if request.Question, err = question(c); err != nil {
+	request.Question, err = question(c)
+	if err != nil {
 		return err
 	}
 	ctx, stop := interruptible(c)

@@ -52,13 +52,15 @@ func confine(request *ask.Request, call *mcpserver.Call) error {
 	if err != nil {
 		return err
 	}
-	if request.Sandbox, err = call.Caller.Sandbox(); err != nil {
+	request.Sandbox, err = call.Caller.Sandbox()
+	if err != nil {
 		return err
 	}
 	if !request.Sandbox.CanRead(dir) {
 		return fault.New(fault.NotAllowed, "the caller's sandbox cannot read %s; leave out %s", dir, mcpserver.WorkDirParam)
 	}
-	if request.Guard, err = guard.New(dir); err != nil {
+	request.Guard, err = guard.New(dir)
+	if err != nil {
 		return err
 	}
 	request.Guard.ForCodex = true

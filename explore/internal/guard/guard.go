@@ -46,10 +46,12 @@ func New(dir string) (*Guard, error) {
 	root := cmp.Or(os.Getenv(RootVar), dir)
 	g := Guard{system: runtime.GOOS}
 	var err error
-	if g.Dir, err = realFolder(dir); err != nil {
+	g.Dir, err = realFolder(dir)
+	if err != nil {
 		return nil, err
 	}
-	if g.Root, err = realFolder(root); err != nil {
+	g.Root, err = realFolder(root)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", RootVar, err)
 	}
 	if !project.Contains(g.Root, g.Dir) {

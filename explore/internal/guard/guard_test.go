@@ -87,7 +87,8 @@ func (s scratch) tablesAlone(ctx context.Context, line string) (output string, r
 	if err != nil {
 		return "", err
 	}
-	if words, err = s.Check(words); err != nil {
+	words, err = s.Check(words)
+	if err != nil {
 		return "", err
 	}
 	cmd, err := s.command(ctx, words)
