@@ -122,7 +122,9 @@ func (r *run) print(ctx context.Context) error {
 	a := r.decide()
 	if !a.whole {
 		a.digest = r.withSummary(ctx, a)
-		defer func() { savings.RecordDigest(r.output.Log().ID(), string(a.report.Family), r.output.Size(), r.stdout.bytes) }()
+		defer func() {
+			savings.RecordDigest(r.output.Log().ID(), string(a.report.Family), r.output.Size(), r.stdout.bytes)
+		}()
 	}
 	switch {
 	case r.json:

@@ -11,7 +11,6 @@ import (
 	"omx/shared/codex"
 	"omx/shared/proc"
 	"omx/shared/rules"
-	"omx/shared/textfile"
 	"omx/sparkshell/internal/digest"
 	"omx/sparkshell/internal/runner"
 )
@@ -47,7 +46,7 @@ func scriptSource(c *cli.Context) (source, error) {
 
 func stdinSource(c *cli.Context) (source, error) {
 	read := func(signals <-chan os.Signal, sink runner.Sink) (runner.Result, error) {
-		return runner.Read(textfile.NewReader(os.Stdin), signals, sink)
+		return runner.Read(os.Stdin, signals, sink)
 	}
 	outcome := digest.Outcome{Known: c.IsSet("exit-code"), ExitCode: c.Int("exit-code")}
 	return source{mode: "stdin", argv: scriptArgv(c.String("command")), read: read, outcome: outcome}, nil

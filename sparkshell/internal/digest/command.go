@@ -45,13 +45,26 @@ func describe(argv []string) command {
 	}
 	answers := 0
 	for i, each := range all {
-		isFilter := i > 0 && all[i-1].Output == cmdline.Piped
-		c.filtered = c.filtered || (isFilter && !passesAllLines(each.Program))
-		c.asksForMore = c.asksForMore || asksForMore(each) || (isFilter && each.Kind == cmdline.Search)
-		if each.Answer != cmdline.NoAnswer && each.Output != cmdline.Captured && !isFilter {
+		c.asksForMore = c.asksForMore || asksForMore(each)
+		switch {
+		case i > 0 && all[i-1].Output == cmdline.Piped:
+			c.addFilter(each)
+		case each.Answer != cmdline.NoAnswer && each.Output != cmdline.Captured:
 			answers++
 		}
 	}
+	c.settleAnswer(main, answers)
+	return c
+}
+
+// addFilter notes a command that the output is piped through.
+func (c *command) addFilter(filter cmdline.Command) {
+	c.filtered = c.filtered || !passesAllLines(filter.Program)
+	c.asksForMore = c.asksForMore || filter.Kind == cmdline.Search
+}
+
+// settleAnswer makes an answer plain text unless it is main's alone, in its usual form.
+func (c *command) settleAnswer(main cmdline.Command, answers int) {
 	switch {
 	case c.answer == cmdline.NoAnswer:
 	case answers > 1:
@@ -59,7 +72,6 @@ func describe(argv []string) command {
 	case c.answer != cmdline.Log && (c.filtered || answer.ChangesShape(main)):
 		c.answer = cmdline.Text
 	}
-	return c
 }
 
 func passesAllLines(program string) bool {

@@ -31,6 +31,7 @@ func TestTotalsAreTrueOrAbsent(t *testing.T) {
 		{"go test -v", 1, goPasses + goFailure + "panic: nil map\n" + failed, "1 test failed, 200 tests passed; a panic stopped a package, and its later tests did not run"},
 		{"go test -v", 1, goPasses + "=== RUN   TestExit\n" + failed, "200 tests passed, 1 of 1 package failed; an exit stopped a package, and its later tests did not run"},
 		{"go test -v -failfast", 1, goPasses + goFailure + failed, "1 test failed, 200 tests passed; -failfast stopped a package, and its later tests did not run"},
+		{"go test ./...", 1, numbered(3, "--- FAIL: TestSame\n    a_test.go:9: no\nFAIL\nFAIL\tshop/p%d\t0.1s"), "3 tests failed, 3 of 3 packages failed"},
 		{"go test -run X ./...", 0, numbered(30, "ok  \tshop/p%d\t0.1s [no tests to run]"), "30 packages with no tests to run"},
 		{"go test -v | tee log", 0, goPasses + "ok  \tshop\t0.1s\n", "200 tests passed"},
 		{"go test -v | tail -400", 0, goPasses + "ok  \tshop\t0.1s\n", ""},

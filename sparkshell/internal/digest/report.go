@@ -20,47 +20,45 @@ import (
 // reportWork reports on a command that did something, such as a build.
 func (r *Reader) reportWork(rep *Report, log *logline.Log, o Outcome) {
 	steps := cilog.FindSteps(log, o.failed())
-	read := func(mode format.Mode) (format.Reading, totals.Totals) {
+	known, counted, failed := r.judge(log, steps, o)
+	if r.command.runsAnyTool {
+		rep.Family = cmp.Or(known.Family, rep.Family)
+	}
+	rep.content = evidence.Content{Headline: r.headline(o, failed, counted.Text), NameShare: weight.LocalNameShare}
+	switch {
+	case failed && steps.Found():
+		rep.content.Findings, rep.content.NameShare = cilog.Explain(log, steps, known), weight.JobNameShare
+	case failed:
+		known.Take(counted.Lines)
+		rep.content.Findings = r.localFailure(log, known, counted.Printed && o.ranToItsEnd())
+	default:
+		known.Take(counted.Lines)
+		rep.content.Findings = r.success(log, known, counted.Printed, o)
+	}
+	rep.Recognised = counted.Text != ""
+	if failed {
+		rep.Recognised = known.Tests+known.Errors > 0
+		rep.Classification = classify(rep.content.Findings, known.Tests > 0)
+	}
+}
+
+// judge reads the known formats and the totals, and says whether the run failed.
+func (r *Reader) judge(log *logline.Log, steps cilog.Steps, o Outcome) (_ *format.Reading, _ totals.Totals, failed bool) {
+	read := func(mode format.Mode) (*format.Reading, totals.Totals) {
 		known := format.Read(log, mode)
-		return known, totals.Run{
+		return &known, totals.Run{
 			Log: log, Known: &known, Steps: steps, Verdicts: r.verdicts,
 			Failed: mode != format.Wary, Filtered: r.command.filtered, FailsFast: r.command.failsFast,
 		}.Find()
 	}
-	var known format.Reading
-	var counted totals.Totals
-	failed := o.failed() || (!o.Known && steps.Found())
-	if !failed {
-		known, counted = read(format.Wary)
-		failed = reportsFailure(log, &known, counted, o) || (r.command.kind == cmdline.CILog && steps.Found())
-	}
-	if failed {
-		known, counted = read(failedMode(steps))
-	}
-	if r.command.runsAnyTool {
-		rep.Family = cmp.Or(known.Family, rep.Family)
-	}
-	rep.content.Headline = r.headline(o, failed, counted.Text)
-	if !failed || !steps.Found() {
-		for _, i := range counted.Lines {
-			known.Taken[i] = true // the headline has them
+	showsFailedJob := steps.Found() && (!o.Known || r.command.kind == cmdline.CILog)
+	if !o.failed() && !showsFailedJob {
+		if known, counted := read(format.Wary); !reportsFailure(log, known, counted, o) {
+			return known, counted, false
 		}
 	}
-
-	var findings []evidence.Finding
-	switch {
-	case failed && steps.Found():
-		findings, rep.content.NameShare = cilog.Explain(log, steps, &known), weight.JobNameShare
-	case failed:
-		findings, rep.content.NameShare = r.localFailure(log, &known, counted.Printed && o.ranToItsEnd()), weight.LocalNameShare
-	default:
-		findings, rep.content.NameShare = r.success(log, &known, counted.Printed, o), weight.LocalNameShare
-	}
-	rep.content.Findings, rep.Recognised = findings, counted.Text != ""
-	if failed {
-		rep.Recognised = known.Tests+known.Errors > 0
-		rep.Classification = classify(findings, known.Tests > 0)
-	}
+	known, counted := read(failedMode(steps))
+	return known, counted, true
 }
 
 // localFailure returns the findings of a failed run. concluded says that the tool ran to its end.

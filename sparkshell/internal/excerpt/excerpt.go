@@ -43,7 +43,8 @@ func ParseRange(text string) (Range, error) {
 
 // parseBound leaves *bound as it is if text is blank.
 func parseBound(text string, bound *int) bool {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return true
 	}
 	number, err := strconv.Atoi(text)
@@ -92,7 +93,8 @@ func Scan(log io.Reader, r Range, visit func(number int, line []byte) error) err
 	lines.Split(splitAfterNewline)
 	number := 0
 	for number < r.Last && lines.Scan() {
-		if number++; number < r.First {
+		number++
+		if number < r.First {
 			continue
 		}
 		if err := visit(number, lines.Bytes()); err != nil {

@@ -70,7 +70,8 @@ func (s Shelf) Replace(name string, data []byte) error {
 
 func (s Shelf) write(name string, write func(dir *safefile.Dir, name string) error) (err error) {
 	for _, f := range s.folders {
-		if err = s.writeIn(f, name, write); err == nil {
+		err = s.writeIn(f, name, write)
+		if err == nil {
 			break
 		}
 	}

@@ -129,7 +129,8 @@ func maskedLines(output io.Reader, wanted []int, width int) (map[int]string, err
 		for _, n := range due {
 			lines[n] = strings.Clone(logline.Clip(masked[len(masked)-1-(number-n)], width))
 		}
-		if due = nil; gap {
+		due = nil
+		if gap {
 			batch = nil
 		} else {
 			batch = batch[len(batch)-leadIn:]

@@ -64,7 +64,8 @@ func cutBullet(line string) (item string, listed bool) {
 func isHeading(label, rest string) bool {
 	const letters = "abcdefghijklmnopqrstuvwxyz *_"
 	label = strings.ToLower(label)
-	return strings.Trim(rest, "* ") == "" || strings.Trim(label, letters) == "" && label != "error" && label != "warning"
+	isWords := strings.Trim(label, letters) == "" && label != "error" && label != "warning"
+	return isWords || strings.Trim(rest, "* ") == ""
 }
 
 func saysNothing(item string) bool {
@@ -89,7 +90,8 @@ func (r reply) addTo(d digest.Digest, room int) digest.Digest {
 			}
 			width := room - len(heading+bullet+"\n")
 			item = mark + item
-			if width < min(len(item), leastRoom/2) || section != inSummary && strings.Contains(parts[section], item[len(mark):]) {
+			isQuoted := section != inSummary && strings.Contains(parts[section], item[len(mark):])
+			if isQuoted || width < min(len(item), leastRoom/2) {
 				continue
 			}
 			item = logline.Clip(item, width)

@@ -63,7 +63,8 @@ func ParseMode(text string) (Mode, bool) {
 // Route returns the way to the model that should be asked about a digest. If ok
 // is false none should, and err is what the user needs to know of that.
 func (m Mode) Route(report *digest.Report, local digest.Digest) (route model.Route, ok bool, err error) {
-	if m == Local || m == Auto && (report.Recognised || report.IsAnswer || !local.LeftOut) {
+	suffices := report.Recognised || report.IsAnswer || !local.LeftOut
+	if m == Local || (m == Auto && suffices) {
 		return route, false, nil
 	}
 	route, err = model.Choose(model.Auto, "")

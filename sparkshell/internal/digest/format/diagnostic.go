@@ -42,17 +42,17 @@ func (s *scanner) readDiagnostic(i int) {
 		return
 	}
 	place, message := placeAndMessage(l)
-	if message == "" || isNote(message) {
-		return
+	if message != "" && !isNote(message) && (b.class == warning || s.isError(l, place, message)) {
+		b.name, b.family = message, familyOf(place)
+		s.add(b, s.startOfIncludeChain(i), s.endOfPlaced(i))
 	}
-	// Log lines start with a place too. A column or an error code tells a linter from them.
-	labelled := l.Alarm >= weight.Loud && (s.failed || has.Prefix(message, "error", "fatal error"))
-	looksLinted := strings.Count(place, ":") > 1 || strings.Contains(place, ",") || startsWithCode(message)
-	if b.class != warning && !labelled && (!s.failed || !looksLinted || l.Timed) {
-		return
-	}
-	b.name, b.family = message, familyOf(place)
-	s.add(b, s.startOfIncludeChain(i), s.endOfPlaced(i))
+}
+
+// isError tells a compiler's or linter's error from a log line, which may start with a place too.
+func (s *scanner) isError(l *logline.Line, place, message string) bool {
+	isLabelled := l.Alarm >= weight.Loud && (s.failed || has.Prefix(message, "error", "fatal error"))
+	hasColumn := strings.Count(place, ":") > 1 || strings.Contains(place, ",")
+	return isLabelled || (s.failed && !l.Timed && (hasColumn || startsWithCode(message)))
 }
 
 // placeAndMessage splits a line that starts with a source position.
@@ -116,8 +116,7 @@ func (s *scanner) endOfPlaced(head int) int {
 			return end
 		case pointedAt:
 			l.Kind, l.Alarm = logline.Culprit, 0
-		case i == end && (l.Indent > s.lines[head].Indent || l.Compares || has.Prefix(l.Body, javacDetails...)) && l.Kind != logline.Progress:
-		case i+1 < len(s.lines) && has.Prefix(l.Body, "In file included", "from ") && s.leadsToNote(i):
+		case i == end && isDetail(l, &s.lines[head]), s.leadsToNote(i):
 		default:
 			return end
 		}
@@ -126,11 +125,15 @@ func (s *scanner) endOfPlaced(head int) int {
 	return end
 }
 
+func isDetail(l, head *logline.Line) bool {
+	return l.Kind != logline.Progress && (l.Indent > head.Indent || l.Compares || has.Prefix(l.Body, javacDetails...))
+}
+
 // leadsToNote reports whether the include chain at line i introduces a note.
 func (s *scanner) leadsToNote(i int) bool {
-	for ; i < len(s.lines); i++ {
-		if l := &s.lines[i]; !has.Prefix(l.Body, "In file included", "from ") {
-			return strings.Contains(l.Body, ": note: ")
+	for j := i; j < len(s.lines); j++ {
+		if l := &s.lines[j]; !has.Prefix(l.Body, "In file included", "from ") {
+			return j > i && strings.Contains(l.Body, ": note: ")
 		}
 	}
 	return false

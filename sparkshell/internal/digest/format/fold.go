@@ -85,25 +85,32 @@ func (f *folder) fold(b *block, nearEnd bool) {
 	}
 	exact, rough := f.signatures(b)
 	named := f.nameOf(b)
-	identity := (exact*31+hash(named.String()))*31 + hash(b.caption)
+	identity := (exact*31+hash(named.String()))*31 + hash(b.caption+b.pkg)
 	if f.counted[identity] {
 		return
 	}
 	f.counted[identity] = true
 	r.count(b)
+	isKnownKind := f.alike[rough] > 0 || len(f.alike) >= 2*mostBlocks
 	if g := f.groups[exact]; g != nil {
-		g.count++
-		if first := &r.Findings[g.finding]; len(first.Names) < mostNames {
-			first.Names = append(first.Names, named)
-		}
-		if nearEnd && g.count <= mostQuotes {
-			r.Findings = append(r.Findings, f.finding(b, weight.Spare))
-		}
-		return
+		f.addRepeat(g, b, named, nearEnd)
+	} else if nearEnd || !isKnownKind {
+		f.addFinding(b, named, exact, rough)
 	}
-	if !nearEnd && (f.alike[rough] > 0 || len(f.alike) >= 2*mostBlocks) {
-		return
+}
+
+func (f *folder) addRepeat(g *group, b *block, named evidence.Name, nearEnd bool) {
+	g.count++
+	if first := &f.result.Findings[g.finding]; len(first.Names) < mostNames {
+		first.Names = append(first.Names, named)
 	}
+	if nearEnd && g.count <= mostQuotes {
+		f.result.Findings = append(f.result.Findings, f.finding(b, weight.Spare))
+	}
+}
+
+func (f *folder) addFinding(b *block, named evidence.Name, exact, rough uint64) {
+	r := &f.result
 	factor := weight.LaterReportCurve.At(f.ranks[b.class]) * weight.AlikeReportCurve.At(f.alike[rough])
 	if b.class == crash && b.family == cmdline.Python && f.hasPythonTests {
 		factor *= weight.StrayTracebackFactor
@@ -112,7 +119,7 @@ func (f *folder) fold(b *block, nearEnd bool) {
 		f.ranks[b.class]++
 	}
 	f.alike[rough]++
-	f.factors[name] = factor
+	f.factors[lastName(b.name)] = factor
 	f.groups[exact] = &group{finding: len(r.Findings), count: 1}
 	finding := f.finding(b, factor)
 	finding.Names = []evidence.Name{named}
@@ -139,126 +146,31 @@ func (r *Reading) count(b *block) {
 	}
 }
 
-// detailedNames collects the tests that have a block with details, under every
-// name by which a bare mention may refer to them.
-func (s *scanner) detailedNames() map[string]bool {
-	names := map[string]bool{}
-	for _, b := range s.blocks {
-		for parent := parentOf(b.name); b.inline && parent != ""; parent = parentOf(parent) {
-			names[lastName(parent)] = true
-		}
-		if b.class != test {
-			continue
-		}
-		// Some runners give the name on the line below, after the suite's.
-		below, _, _ := strings.Cut(s.lines[b.lines[1]].Body, " [")
-		for _, name := range []string{b.name, strings.TrimSuffix(below, ":")} {
-			for range 12 {
-				names[lastName(name)] = true
-				_, name, _ = strings.Cut(name, " ")
-			}
-		}
-	}
-	delete(names, "")
-	return names
-}
-
-// lastName drops the file, class and suite from a test's name.
-func lastName(name string) string {
-	name, parameters, _ := strings.Cut(name, "[")
-	for _, separator := range []string{"::", " › ", " > ", "."} {
-		if at := strings.LastIndex(name, separator); at >= 0 && !strings.HasSuffix(name, ".py") {
-			name = name[at+len(separator):]
-		}
-	}
-	return name + parameters
-}
-
-// nameOf names a block among its repeats.
-func (s *scanner) nameOf(b *block) evidence.Name {
-	head := &s.lines[b.head]
-	name := splitPlace(s.placeOf(b))
-	switch {
-	case b.class == test || b.class == mention:
-		name.Test = b.name
-		if b.name == "" && len(b.lines) > 1 {
-			name.Test = s.lines[b.lines[1]].Body
-		}
-		if name.File == "" && b.caption != "" {
-			name.File = strings.TrimSpace(strings.TrimPrefix(b.caption, "FAIL"))
-		}
-	case b.class == crash && b.name != "":
-		name.Test = b.name
-	case b.caption != "":
-		position, _, _ := strings.Cut(head.Body, " ")
-		name = evidence.Name{File: b.caption, Position: ":" + position}
-	case name.File == "" && strings.HasSuffix(head.Body, "━━"):
-		name.File, _, _ = strings.Cut(head.Body, " ")
-	case name.File == "":
-		name.Test = head.Body
-		if at := slices.IndexFunc(b.lines, func(i int) bool { return s.lines[i].Kind == logline.Frame }); at >= 0 {
-			name.Test = s.lines[b.lines[at]].Body
-		}
-	}
-	name.Test = logline.Clip(name.Test, longestName)
-	return name
-}
-
-// placeOf returns the block's first place in the project, or "".
-func (s *scanner) placeOf(b *block) string {
-	for _, i := range b.lines {
-		if l := &s.lines[i]; !isLibrary(l) && !l.QuotesSource() && l.Place() != "" {
-			return l.Place()
-		}
-	}
-	return ""
-}
-
-func splitPlace(place string) evidence.Name {
-	file := strings.TrimRight(place, "0123456789:,()[]")
-	return evidence.Name{File: file, Position: place[len(file):]}
-}
-
 // signatures hash what a block says, apart from where it happened: once
 // exactly, and once without its numbers and names.
 func (s *scanner) signatures(b *block) (exact, rough uint64) {
+	const roughLines = 4
 	head := &s.lines[b.head]
-	said, captured := 0, false
 	if b.class != test {
-		message := head.Body
-		if b.class != mention && b.name != "" {
-			message = b.name
-		}
-		// A heading that gives only a place leaves the message to the lines below.
-		if b.class != diagnostic || b.name != "" || len(b.lines) == 1 {
-			exact = exact*31 + hash(message)
-		}
-		rough = head.Shape
+		exact, rough = hash(b.message(head)), head.Shape
 	}
+	said, captured := 0, false
 	for _, i := range b.lines {
 		l := &s.lines[i]
-		if i == b.head || b.class == warning || s.isListed(b, l) || l.Kind != logline.Plain && l.Kind != logline.Warning {
-			continue
-		}
-		if b.class == diagnostic && b.name != "" && strings.Contains(l.Body, "note:") {
-			continue
-		}
-		if b.listing && !isRaised(l) {
+		switch {
+		case i == b.head || !s.saysWhy(b, l):
+		case b.listing && !isRaised(l):
 			if captured {
 				exact = exact*31 + hash(l.Body)
 			}
 			captured = captured || startsCapture(l)
-			continue
+		default:
+			exact = exact*31 + hash(afterPlace(l))
+			if said < roughLines {
+				rough = rough*31 + l.Shape
+			}
+			said++
 		}
-		message := l.Body
-		if place := l.Place(); place != "" {
-			_, message, _ = strings.Cut(message, place)
-		}
-		exact = exact*31 + hash(message)
-		if said < 4 {
-			rough = rough*31 + l.Shape
-		}
-		said++
 	}
 	if b.class == test && said == 0 {
 		exact = hash(head.Body)
@@ -266,9 +178,33 @@ func (s *scanner) signatures(b *block) (exact, rough uint64) {
 	return exact + uint64(b.class), rough + uint64(b.class)
 }
 
+// message returns what the head of a block says. One that gives only a place leaves that to the lines below.
+func (b *block) message(head *logline.Line) string {
+	switch {
+	case b.class != mention && b.name != "":
+		return b.name
+	case b.class == diagnostic && len(b.lines) > 1:
+		return ""
+	}
+	return head.Body
+}
+
+// saysWhy reports whether a line under a block's head is part of its message.
+func (s *scanner) saysWhy(b *block, l *logline.Line) bool {
+	isText := l.Kind == logline.Plain || l.Kind == logline.Warning || l.Guessed
+	isNote := b.class == diagnostic && b.name != "" && strings.Contains(l.Body, "note:")
+	return isText && !isNote && b.class != warning && !s.isListed(b, l)
+}
+
+func afterPlace(l *logline.Line) string {
+	_, message, _ := strings.Cut(l.Body, l.Place())
+	return message
+}
+
 // isListed reports whether the line is part of a listing of the test's source.
 func (s *scanner) isListed(b *block, l *logline.Line) bool {
-	return b.listing && (l.Indent > s.lines[b.head].Indent && l.Kind != logline.Frame || strings.HasPrefix(l.Body, ">"))
+	isIndented := l.Indent > s.lines[b.head].Indent && l.Kind != logline.Frame
+	return b.listing && (isIndented || strings.HasPrefix(l.Body, ">"))
 }
 
 func isLibrary(l *logline.Line) bool {

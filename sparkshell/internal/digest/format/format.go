@@ -36,6 +36,13 @@ type Reading struct {
 // Failures is the number of failed tests, errors and crashes.
 func (r *Reading) Failures() int { return r.Tests + r.Errors + r.Crashes }
 
+// Take marks lines that the digest gives in another way, so that they are not quoted.
+func (r *Reading) Take(lines []int) {
+	for _, i := range lines {
+		r.Taken[i] = true
+	}
+}
+
 // block is the lines that report one test, diagnostic or crash.
 type block struct {
 	family  cmdline.Family
@@ -44,6 +51,7 @@ type block struct {
 	lines   []int  // with head, in the order in which they are quoted
 	name    string // of the test; for a diagnostic, its message
 	caption string
+	pkg     string // the Go package of a test
 	listing bool
 	inline  bool // quoted as "name: first line"
 }
@@ -254,38 +262,46 @@ func (s *scanner) end(m *matcher, head int) int {
 	return limit
 }
 
+// continues reports whether line i still belongs to the block that starts at head.
 func (s *scanner) continues(m *matcher, head, i int) bool {
 	l := &s.lines[i]
 	deeper := l.Indent > s.lines[head].Indent
 	switch m.extent {
-	case oneLine:
-		return false
 	case traceback:
 		return true
 	case indented:
-		return l.Kind == logline.Blank || deeper && l.Kind != logline.Pass || l.QuotesSource()
+		return l.Kind == logline.Blank || (deeper && l.Kind != logline.Pass) || l.QuotesSource()
 	case comments:
-		isComment := l.Body != "" && l.Body[0] == '#' && l.Kind != logline.Pass && l.Kind != logline.Totals
-		// After a YAML block, a comment is the title of the next test.
-		isComment = isComment && s.lines[i-1].Body != "..."
-		return (deeper || isComment || l.Kind == logline.Blank) && (deeper || !s.startsTest(i))
+		return deeper || ((l.Kind == logline.Blank || s.isComment(i)) && !s.startsTest(i))
 	case paragraph:
 		return l.Kind != logline.Blank && l.Kind != logline.Pass && !s.startsTest(i)
 	case ruled:
 		return !strings.HasSuffix(l.Body, "━━")
 	case section:
+		return s.continuesSection(m, head, i)
+	case oneLine:
 	}
-	if m.class == harmless {
+	return false
+}
+
+// isComment recognises a TAP comment on the test above. After a YAML block, a comment is the title of the next test.
+func (s *scanner) isComment(i int) bool {
+	l := &s.lines[i]
+	return strings.HasPrefix(l.Body, "#") && l.Kind != logline.Pass && l.Kind != logline.Totals && s.lines[i-1].Body != "..."
+}
+
+func (s *scanner) continuesSection(m *matcher, head, i int) bool {
+	l := &s.lines[i]
+	switch {
+	case m.class == harmless:
 		return l.Kind != logline.Totals
-	}
-	if m.listing {
-		// pytest quotes the whole output of a test, which may hold anything.
-		return !m.start.Matches(l)
-	}
-	if has.Suffix(l.Body, "===") && has.Part(l.Body, "= FAILURES =", "= ERRORS =") {
+	case m.listing:
+		return !m.start.Matches(l) // pytest quotes the whole output of a test, which may hold anything
+	case has.Suffix(l.Body, "===") && has.Part(l.Body, "= FAILURES =", "= ERRORS ="):
 		return false // pytest's report begins
 	}
-	return (l.Kind != logline.Pass && l.Kind != logline.Totals || l.Indent > s.lines[head].Indent+2) && !s.startsTest(i)
+	isRunners := (l.Kind == logline.Pass || l.Kind == logline.Totals) && l.Indent <= s.lines[head].Indent+2
+	return !isRunners && !s.startsTest(i)
 }
 
 func (s *scanner) startsTest(i int) bool {

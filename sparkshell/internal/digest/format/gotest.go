@@ -14,6 +14,7 @@ import (
 func (s *scanner) readGoTests() {
 	printed := map[string][]int{}
 	current := ""
+	unplaced := 0 // the first block whose package is not known yet
 	for i := range s.lines {
 		l := &s.lines[i]
 		switch {
@@ -31,7 +32,12 @@ func (s *scanner) readGoTests() {
 			s.addGoTest(i, name, printed[name])
 			delete(printed, name)
 			current = parentOf(name)
-		case has.Prefix(l.Body, "ok  \t", "FAIL\t", "panic: ") || l.Body == "PASS" || l.Body == "FAIL" || isRunnerMark(l):
+		case strings.HasPrefix(l.Body, "FAIL\t"):
+			for _, b := range s.blocks[unplaced:] {
+				b.pkg, _, _ = strings.Cut(l.Body[len("FAIL\t"):], "\t")
+			}
+			current, unplaced = "", len(s.blocks)
+		case has.Prefix(l.Body, "ok  \t", "panic: ") || l.Body == "PASS" || l.Body == "FAIL" || isRunnerMark(l):
 			// What a test printed before its process died is left to the other readers.
 			current = ""
 		default:
@@ -58,8 +64,9 @@ func (s *scanner) addGoTest(head int, name string, printed []int) {
 		l := &s.lines[end]
 		panicked = panicked || strings.HasPrefix(l.Body, "panic: ")
 		isExample := strings.HasPrefix(name, "Example")
-		if has.Prefix(l.Body, "--- FAIL", "--- PASS", "--- SKIP", "=== ", "FAIL", "exit status") ||
-			!panicked && !isExample && l.Kind != logline.Blank && l.Indent <= s.lines[head].Indent {
+		// Only a panic and an example's output stand at the margin.
+		isOutside := !panicked && !isExample && l.Kind != logline.Blank && l.Indent <= s.lines[head].Indent
+		if isOutside || has.Prefix(l.Body, "--- FAIL", "--- PASS", "--- SKIP", "=== ", "FAIL", "exit status") {
 			break
 		}
 		if l.Kind != logline.Blank {

@@ -30,37 +30,34 @@ func clean(raw string) (text string, red bool) {
 
 func hasControl(s string) bool {
 	for i := range len(s) {
-		if c := s[i]; c < ' ' && c != '\t' || c == 0x7f {
+		if isControl(s[i]) {
 			return true
 		}
 	}
 	return false
 }
 
+func isControl(c byte) bool { return (c < ' ' && c != '\t') || c == 0x7f }
+
 func stripEscapes(s string) (text string, red bool) {
 	out := make([]byte, 0, len(s))
 	inRed, redBytes := false, 0
 	for i := 0; i < len(s); i++ {
 		c := s[i]
-		if c == 0x1b || c == '^' {
-			if length, params, final := escapeAt(s[i:]); length > 0 {
-				switch final {
-				case 'm':
-					inRed = isRed(params, inRed)
-				case 'G':
-					if params == "" || params == "0" || params == "1" {
-						out = append(out, '\r')
-					}
-				}
-				i += length - 1
-				continue
+		if length, params, final := escapeAt(s[i:]); length > 0 {
+			if final == 'm' {
+				inRed = isRed(params, inRed)
+			} else if final == 'G' && isFirstColumn(params) {
+				out = append(out, '\r')
 			}
+			i += length - 1
+			continue
 		}
 		switch {
 		case c == '\b':
 			_, size := utf8.DecodeLastRune(out)
 			out = out[:len(out)-size]
-		case c >= ' ' && c != 0x7f || c == '\t' || c == '\r':
+		case !isControl(c) || c == '\r':
 			out = append(out, c)
 			if inRed {
 				redBytes++
@@ -69,6 +66,8 @@ func stripEscapes(s string) (text string, red bool) {
 	}
 	return string(out), 2*redBytes > len(out)
 }
+
+func isFirstColumn(params string) bool { return params == "" || params == "0" || params == "1" }
 
 // escapeAt measures the escape sequence that starts s. Colour codes also count
 // in caret notation (^[[31m), which is how some log stores save them.
@@ -107,7 +106,7 @@ func isRed(params string, was bool) bool {
 			was = true
 		case code == "38" || code == "48":
 			return false
-		case code == "" || code == "0" || code == "00" || len(code) == 2 && has.Prefix(code, "3", "4", "9"):
+		case code == "" || code == "0" || code == "00", len(code) == 2 && has.Prefix(code, "3", "4", "9"):
 			was = false
 		}
 	}

@@ -16,7 +16,8 @@ func layoutOf(l *Line) uint32 {
 	hash := uint32(l.Indent) + 1
 	var last byte
 	for _, c := range []byte(l.Body[:min(len(l.Body), readLimit)]) {
-		if isLetter(c) || isDigit(c) || c == ' ' || c == '_' || c == '-' || c >= 0x80 || c == last {
+		inWord := isAlphanumeric(c) || c == '_' || c == '-' || c >= 0x80
+		if inWord || c == ' ' || c == last {
 			continue
 		}
 		hash, last = hash*31+uint32(c), c
@@ -38,11 +39,12 @@ func markCrowds(lines []Line) {
 				continue
 			}
 			all++
-			if other.Layout == l.Layout || other.Shape == l.Shape && l.Shape != 0 {
+			if other.Layout == l.Layout || (other.Shape == l.Shape && l.Shape != 0) {
 				alike++
 			}
 		}
-		l.Crowded = alike > crowdSize || alike > crowdSize/2 && 5*alike >= 2*all && l.Indent > 0 && l.Place() != ""
+		isSparseList := alike > crowdSize/2 && 5*alike >= 2*all && l.Indent > 0
+		l.Crowded = alike > crowdSize || (isSparseList && l.Place() != "")
 	}
 }
 

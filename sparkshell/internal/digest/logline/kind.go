@@ -117,9 +117,12 @@ func (l *Line) readSigns(found wording) {
 	if found.excused && l.Alarm < weight.Grave {
 		l.Alarm *= weight.ExcusedFactor
 	}
-	if len(body) > 1 && (body[0] == '+' || body[0] == '-') && body[1] != body[0] || has.Prefix(body, "+++ ", "--- a") {
-		l.Compares = true // a line of a diff
-	}
+	l.Compares = l.Compares || isDiffLine(body)
+}
+
+func isDiffLine(body string) bool {
+	isChange := len(body) > 1 && has.Prefix(body, "+", "-") && body[1] != body[0]
+	return isChange || has.Prefix(body, "+++ ", "--- a")
 }
 
 // isMakeError recognises "make[1]: *** ..." and "Makefile:3: *** ...".
@@ -147,183 +150,35 @@ func isServerError(body string) bool {
 }
 
 func isRule(body string) bool {
-	return len(body) >= 3 && strings.Trim(body, "-=_*#.─━═―⎯┈╭╮╰╯┌┐└┘+ ") == "" ||
-		(strings.HasPrefix(body, "---") && strings.Trim(body, "-|") == "")
+	isTableRule := strings.HasPrefix(body, "---") && strings.Trim(body, "-|") == ""
+	return isTableRule || (len(body) >= 3 && strings.Trim(body, "-=_*#.─━═―⎯┈╭╮╰╯┌┐└┘+ ") == "")
 }
 
 // isTotals recognises "3 passed, 1 failed" and "Found 2 errors".
 func isTotals(l *Line, found wording) bool {
-	if found.tallies == 0 || len(l.Body) > 200 || l.Compares && found.tallies < 2 || strings.Contains(l.Body, "Time elapsed") || l.Place() != "" {
+	const longest = 200
+	if found.tallies == 0 || len(l.Body) > longest || strings.Contains(l.Body, "Time elapsed") || l.Place() != "" {
 		return false
 	}
 	if number, _, ok := strings.Cut(l.Body, " | "); ok && isNumber(number) {
 		return false // a row of a table
 	}
-	if found.tallies > 1 {
-		return true
-	}
-	if has.Prefix(l.Body, "running ", "Running ", "collect") || isMeter(l.Body) {
-		return false
-	}
-	startsWithCount := isDigit(l.Body[0]) && !strings.ContainsAny(l.Body, ":)") || strings.Contains(l.Body, "(s)")
-	return startsWithCount && found.words <= 8 || found.words <= 3 && !strings.Contains(l.Body, ": ") ||
-		has.Prefix(l.Body, "Found ", "Ran ", "Tests:", "Test Suites:", "Total tests:", "Passed:", "Failed:", "Files=", "[  PASSED  ]", "=") ||
-		strings.Contains(l.Body, " generated ")
+	return found.tallies > 1 || (!l.Compares && isLoneTally(l.Body, found.words))
 }
 
-func isFrame(l *Line) bool {
-	body := strings.TrimPrefix(l.Body, "# ")
+// isLoneTally reports whether a line with one count in it is a total.
+func isLoneTally(body string, words int) bool {
+	const shortSentence, fewWords = 8, 3
+	if has.Prefix(body, "running ", "Running ", "collect") || isMeter(body) {
+		return false
+	}
+	startsWithCount := isDigit(body[0]) && !strings.ContainsAny(body, ":)")
 	switch {
-	case strings.HasPrefix(body, "at "):
-		return l.Indent > 0 || l.Place() != ""
-	case strings.HasPrefix(body, `File "`):
-		return strings.Contains(body, `", line `) && !strings.Contains(body, "characters")
-	case strings.HasPrefix(body, "... ") && has.Suffix(body, " more", " omitted"):
+	case words <= shortSentence && (startsWithCount || strings.Contains(body, "(s)")):
 		return true
-	case strings.Contains(body, ":in `") || strings.Contains(body, ":in '"):
-		return !strings.Contains(body, "': ")
-	case l.Indent > 0 && strings.HasSuffix(body, ")") && has.Part(body, " (node:", " (index "):
-		return true
-	case body != "" && body[0] == '#':
-		return len(body) > 3 && isDigit(body[1]) && (strings.Contains(body, " 0x") || strings.Contains(body, ".php("))
-	}
-	place := l.Place()
-	if place == "" {
-		return false
-	}
-	before, after, _ := strings.Cut(body, place)
-	if l.Indent > 0 && before == "" && strings.HasPrefix(after, " +0x") || strings.HasPrefix(after, ": in ") && before == "" {
+	case words <= fewWords && !strings.Contains(body, ": "):
 		return true
 	}
-	// The place ends the line, after at most a function's name.
-	return l.Indent > 0 && l.Alarm < weight.Clear && len(after) <= 1 && strings.Count(before, " ") <= 3 && InLibrary(body) ||
-		has.Prefix(before, "from ", "❯ ") && len(after) <= 1
-}
-
-// quotedSource recognises code in a frame with line numbers ("> 12 | x := 1").
-func quotedSource(body string) (Kind, bool) {
-	rest, pointed := strings.CutPrefix(strings.TrimPrefix(body, "% "), ">") // Erlang quotes in comments
-	rest = strings.TrimLeft(rest, " ")
-	code := strings.TrimLeft(rest, "0123456789")
-	numbered := len(code) < len(rest)
-	code = strings.TrimLeft(code, " ")
-	if second := strings.TrimLeft(code, "0123456789 "); numbered && strings.HasPrefix(second, "│") {
-		code = second // a diff has the old and the new number
-	}
-	unframed := strings.TrimPrefix(strings.TrimPrefix(code, "|"), "│")
-	framed := len(unframed) < len(code)
-	switch {
-	case framed && numbered && has.Prefix(unframed, " ERROR ", " WARNING "):
-		return Plain, false // a linter's table
-	case numbered && has.Prefix(code, "│ - ", "│ + "):
-		return Culprit, true
-	case framed && numbered && (pointed || strings.HasPrefix(unframed, " >>> ")):
-		return Culprit, true
-	case framed && numbered:
-		return Source, true
-	case !numbered && !pointed && strings.Trim(unframed, " \t^~-+|_") == "" && (framed || strings.ContainsAny(unframed, "^~")):
-		return Pointer, true
-	}
-	return Plain, false
-}
-
-// markQuotedSource finds the lines whose kind shows only in their neighbours.
-func markQuotedSource(lines []Line) {
-	for i := 1; i < len(lines); i++ {
-		l, above := &lines[i], &lines[i-1]
-		isText := l.Kind == Plain || l.Kind == Progress
-		switch {
-		case isText && strings.HasPrefix(above.Body, `File "`) && l.Indent > above.Indent:
-			l.Kind, l.Alarm = Culprit, 0
-			if above.Kind == LibraryFrame {
-				l.Kind = Source
-			}
-		case above.Kind == Source && strings.Contains(l.Body, "^") && has.Prefix(l.Body, "|", "│"):
-			above.Kind = Culprit
-		case l.Kind == LibraryFrame && namesFunction(above):
-			above.Kind, above.Alarm = LibraryFrame, 0
-		}
-	}
-}
-
-// markStepHeaders calms the script and the settings that GitHub Actions echoes
-// before a step. They may speak of errors, but have not been run.
-func markStepHeaders(lines []Line) {
-	start, isHeader := -1, false
-	for i := range lines {
-		switch text := lines[i].Text; {
-		case strings.HasPrefix(text, "##[group]Run "):
-			start, isHeader = i, false
-		case text == "with:" || strings.HasPrefix(text, "shell: "):
-			isHeader = start >= 0
-		case has.Prefix(text, "##[endgroup]", "##[group]"):
-			for j := start; isHeader && j < i; j++ {
-				lines[j].Alarm = 0
-			}
-			start, isHeader = -1, false
-		}
-	}
-}
-
-// blankStaleFrames removes all but the last of the screens that "gh run watch" and
-// "gh pr checks --watch" print, each of which replaces the one before.
-func blankStaleFrames(lines []Line) {
-	first, last := -1, -1
-	for i := range lines {
-		if has.Prefix(lines[i].Body, "Refreshing run status every ", "Refreshing checks status every ") {
-			last = i
-			if first < 0 {
-				first = i
-			}
-		}
-	}
-	for i := max(first, 0); i <= last; i++ {
-		lines[i] = Line{Number: lines[i].Number, Kind: Blank}
-	}
-}
-
-// namesFunction recognises the first line of a two-line frame in Go or Rust.
-func namesFunction(l *Line) bool {
-	number, name, ok := strings.Cut(l.Body, ": ")
-	if ok && isNumber(number) && name != "" {
-		return true
-	}
-	call, _, ok := strings.Cut(l.Body, "(")
-	return l.Kind == Plain && ok && strings.HasSuffix(l.Body, ")") && !strings.Contains(call, " ")
-}
-
-// Place returns the first source position in the line, such as "a/b.go:12:3"
-// or "B.cs(5,19)", or "" if there is none.
-func (l *Line) Place() string {
-	body := l.Body[:min(len(l.Body), readLimit)]
-	for at := 1; at+1 < len(body); at++ {
-		if c := body[at]; c != ':' && c != '(' || !isDigit(body[at+1]) && !fits(body[at:], ":[0") {
-			continue
-		}
-		start := strings.LastIndexAny(body[:at], " \t(['\"`=") + 1
-		if !IsFileName(body[start:at]) {
-			continue
-		}
-		rest := strings.TrimLeft(body[at+1:], "[0123456789:,")
-		if body[at] == '(' || body[at+1] == '[' {
-			if !has.Prefix(rest, ")", "]") {
-				continue
-			}
-			rest = rest[1:]
-		}
-		return strings.TrimRight(body[start:len(body)-len(rest)], ":,[")
-	}
-	return ""
-}
-
-// IsFileName reports whether s looks like the path of a file.
-func IsFileName(s string) bool {
-	if has.Suffix(s, "Makefile", "Dockerfile", "Rakefile") {
-		return true
-	}
-	dot := strings.LastIndexByte(s, '.')
-	if dot < 1 || dot == len(s)-1 || len(s)-dot > 8 || !isLetter(s[dot+1]) || strings.ContainsAny(s[dot:], "/:") {
-		return false
-	}
-	return !has.Suffix(s, ".com", ".org", ".net", ".io", ".local") && !has.Prefix(s, "http:", "https:")
+	return strings.Contains(body, " generated ") ||
+		has.Prefix(body, "Found ", "Ran ", "Tests:", "Test Suites:", "Total tests:", "Passed:", "Failed:", "Files=", "[  PASSED  ]", "=")
 }

@@ -82,7 +82,8 @@ func antTaskLength(s string) int {
 	name, ok := strings.CutPrefix(strings.TrimLeft(s, " "), "[")
 	rest := strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz:")
 	length := len(s) - len(rest) + 1
-	if !ok || !strings.HasPrefix(rest, "]") || length < column || length > column && s[0] == ' ' {
+	isAligned := length == column || (length > column && s[0] != ' ')
+	if !ok || !strings.HasPrefix(rest, "]") || !isAligned {
 		return 0
 	}
 	return length
@@ -104,14 +105,10 @@ func labelLength(s string) int {
 	switch {
 	case strings.HasPrefix(first, "##[error]"):
 		return len("##[error]")
-	case first[0] == '#' && isNumber(first[1:]) && strings.Contains(second, ".") && isNumber(second):
+	case isBuildStep(first, second), isWorkspaceTask(first, second):
 		return len(first) + 1 + len(second)
-	case strings.HasPrefix(first, "==") && strings.HasSuffix(first, "==") && isNumber(strings.Trim(first, "=")):
+	case isProcessID(first), has.Suffix(first, ":test:", ":build:", ":lint:", ":typecheck:"):
 		return len(first)
-	case has.Suffix(first, ":test:", ":build:", ":lint:", ":typecheck:"):
-		return len(first)
-	case strings.Contains(first, "/") && (second == "test:" || second == "build:" || second == "lint:"):
-		return len(first) + 1 + len(second)
 	case isLetter(first[0]) && has.Suffix(first, "-1", "_1"):
 		if after, ok := strings.CutPrefix(strings.TrimLeft(rest, " "), "|"); ok {
 			return len(s) - len(after)
@@ -119,6 +116,20 @@ func labelLength(s string) int {
 	}
 	return 0
 }
+
+func isBuildStep(number, seconds string) bool {
+	return number[0] == '#' && isNumber(number[1:]) && strings.Contains(seconds, ".") && isNumber(seconds)
+}
+
+func isWorkspaceTask(folder, task string) bool {
+	return (task == "test:" || task == "build:" || task == "lint:") && strings.Contains(folder, "/")
+}
+
+func isProcessID(word string) bool {
+	return strings.HasPrefix(word, "==") && strings.HasSuffix(word, "==") && isNumber(strings.Trim(word, "="))
+}
+
+func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }

@@ -69,7 +69,7 @@ func letterLength(s string, i int) int {
 		return 0
 	}
 	r, size := utf8.DecodeRuneInString(s[i:])
-	if r < 0xD8 || r >= 0x2000 && r < 0x3040 || r >= 0xFE00 {
+	if r < 0xD8 || (r >= 0x2000 && r < 0x3040) || r >= 0xFE00 {
 		return 0
 	}
 	return size
@@ -134,43 +134,83 @@ func (r *wordReader) roleOf(s string) role {
 
 // take records what one word says about its line.
 func (found *wording) take(l *Line, w, previous word, r role) {
-	text := l.Text
 	if r == 0 {
 		found.takeCompound(l, w)
 		return
 	}
-	isFirst := found.words <= 1
-	isLevel := has.Suffix(text[previous.start:previous.end], "level", "severity", "lvl", "Level")
-	setOff := isLevel || isSetOff(text, w)
-	number, hasNumber := numberBeside(text, w)
-	if hasNumber && r&counted != 0 {
-		found.tallies++
-	}
-	found.excused = found.excused || r&excuses != 0
-	found.busy = found.busy || isFirst && r&busy != 0
-	found.passes = found.passes || r&passes != 0 && !hasNumber && isCapitals(text[w.start:w.end])
-	if r&compares != 0 && !strings.HasSuffix(text[:w.start], "you ") {
-		l.Compares = l.Compares || isFirst || setOff || !has.Prefix(text[w.start:], "left", "right")
-	}
+	u := use{text: l.Text, word: w, previous: previous, role: r, isFirst: found.words <= 1}
+	isLevel := has.Suffix(l.Text[previous.start:previous.end], "level", "severity", "lvl", "Level")
+	u.setOff = isLevel || isSetOff(l.Text, w)
+	u.digit, u.hasNumber = numberBeside(l.Text, w)
 
-	if r&(warns|informs) != 0 && setOff && !hasNumber && found.level != warns && l.Alarm < weight.Loud {
+	found.takeRoles(u)
+	l.Compares = l.Compares || u.compares()
+	if u.namesLevel() && found.level != warns && l.Alarm < weight.Loud {
 		found.level = r & (warns | informs)
 		l.Timed = l.Timed || isLevel
 	}
-	switch {
-	case r&(label|trouble|complains) == 0:
-	case hasNumber && number == 0 && r&(label|counted) != 0, isDenied(text, w, previous):
-	case r&grave != 0 && setOff:
-		l.raiseAlarm(*found, weight.Grave, w)
-	case r&label != 0 && (setOff || isFirst && isUpper(text[w.start])):
-		l.raiseAlarm(*found, weight.Loud, w)
-	case r&complains != 0, r&label != 0 && (hasNumber || isVerdict(text, w)):
-		l.raiseAlarm(*found, weight.Complaint, w)
-	case setOff || isFirst && isUpper(text[w.start]):
-		l.raiseAlarm(*found, weight.Clear, w)
-	default:
-		l.raiseAlarm(*found, weight.Faint, w)
+	if alarm := u.alarm(); alarm > 0 {
+		l.raiseAlarm(*found, alarm, w)
 	}
+}
+
+func (found *wording) takeRoles(u use) {
+	if u.hasNumber && u.is(counted) {
+		found.tallies++
+	}
+	isVerdict := u.is(passes) && !u.hasNumber && isCapitals(u.text[u.start:u.end])
+	found.passes = found.passes || isVerdict
+	found.excused = found.excused || u.is(excuses)
+	found.busy = found.busy || (u.isFirst && u.is(busy))
+}
+
+// use is a word of the vocabulary, and how it stands in its line.
+type use struct {
+	word
+	text     string
+	previous word
+	role     role
+	isFirst  bool
+	setOff   bool
+	// digit is the first of the count beside the word, if hasNumber is set.
+	digit     byte
+	hasNumber bool
+}
+
+func (u use) is(roles role) bool { return u.role&roles != 0 }
+
+func (u use) namesLevel() bool { return u.is(warns|informs) && u.setOff && !u.hasNumber }
+
+// compares reports whether the word introduces an expected or an actual value.
+func (u use) compares() bool {
+	if !u.is(compares) || strings.HasSuffix(u.text[:u.start], "you ") {
+		return false
+	}
+	return u.isFirst || u.setOff || !has.Prefix(u.text[u.start:], "left", "right")
+}
+
+// alarm is how much the word says that something failed.
+func (u use) alarm() float32 {
+	countsNone := u.hasNumber && u.digit == 0 && u.is(label|counted)
+	if !u.is(label|trouble|complains) || countsNone || isDenied(u.text, u.word, u.previous) {
+		return 0
+	}
+	return u.alarmByPosition()
+}
+
+func (u use) alarmByPosition() float32 {
+	standsOut := u.setOff || (u.isFirst && isUpper(u.text[u.start]))
+	switch {
+	case u.is(grave) && u.setOff:
+		return weight.Grave
+	case u.is(label) && standsOut:
+		return weight.Loud
+	case u.is(complains), u.is(label) && (u.hasNumber || endsClause(u.text, u.word)):
+		return weight.Complaint
+	case standsOut:
+		return weight.Clear
+	}
+	return weight.Faint
 }
 
 // takeCompound handles names such as TypeError and DeprecationWarning.
@@ -195,113 +235,4 @@ func (l *Line) raiseAlarm(found wording, alarm float32, w word) {
 	} else if l.Alarm < weight.Clear {
 		l.Alarm += weight.FurtherWord
 	}
-}
-
-// partOfName reports whether the word is a piece of a path, flag or identifier.
-func partOfName(s string, w word) bool {
-	if w.start > 0 {
-		switch c := s[w.start-1]; {
-		case c == '/' || c == '\\' || c == '_' || c == '@' || c == '$' || isDigit(c):
-			return true
-		case (c == '.' || c == '-' || c == ':') && w.start > 1:
-			before := s[w.start-2]
-			if c == ':' && before == ':' && w.start > 2 || c != ':' && (isLetter(before) || isDigit(before)) || c == '-' && before == ' ' {
-				return !strings.HasSuffix(s[:w.start], "on-")
-			}
-		}
-	}
-	if w.end == len(s) {
-		return false
-	}
-	c := s[w.end]
-	joined := w.end+1 < len(s) && isLetter(s[w.end+1])
-	return c == '_' || c == '\\' || isDigit(c) || joined && (c == '.' || c == '/' && s[w.start:w.end] != "Failure")
-}
-
-// isQuoted reports whether the word stands alone between quotation marks.
-func isQuoted(s string, w word) bool {
-	return has.Suffix(s[:w.start], `"`, "'", "`", "‘") && has.Prefix(s[w.end:], `"`, "'", "`", "’") && !has.Prefix(s[w.end:], `":`, `",`)
-}
-
-func namesException(s string, w word) bool {
-	name := s[w.start:w.end]
-	return len(name) > len("Error") && isUpper(name[0]) && has.Suffix(name, "Error", "Exception", "Failure") &&
-		!has.Prefix(name, "Test", "Should")
-}
-
-func exceptionAlarm(s string, w word) float32 {
-	switch rest := s[w.end:]; {
-	case has.Prefix(rest, ": ", " [") || rest == ":":
-		return weight.Loud
-	case rest == "" || rest == ")":
-		return weight.Exception
-	case rest[0] == ' ':
-		return weight.Faint
-	}
-	return 0
-}
-
-// isSetOff reports whether the word is a label: in capitals, in brackets, in a
-// column of its own, or before a colon or an error code.
-func isSetOff(s string, w word) bool {
-	before, after := s[:w.start], s[w.end:]
-	switch {
-	case isCapitals(s[w.start:w.end]):
-		return true
-	case strings.HasPrefix(after, ":"):
-		return !strings.HasPrefix(after, "::") || strings.HasSuffix(before, "::")
-	case has.Prefix(after, "]", "[", "!", "："):
-		return true
-	case strings.HasSuffix(before, "  ") && strings.HasPrefix(after, "  "), has.Suffix(before, "***", "npm "):
-		return true
-	}
-	// "error TS2339:", "warning C4996:"
-	code, _, ok := strings.Cut(after[:min(len(after), 14)], ":")
-	return ok && len(code) > 3 && code[0] == ' ' && isUpper(code[1]) && isDigit(code[len(code)-1])
-}
-
-// isVerdict reports whether "failed" ends a clause, as in "the build failed."
-func isVerdict(s string, w word) bool {
-	after := s[w.end:]
-	return strings.HasSuffix(s[:w.end], "ailed") && (after == "" || has.Prefix(after, ".", ",", " (", " in ", " after", " at ", " on ", " for ", " due", " while"))
-}
-
-func isCapitals(word string) bool {
-	return len(word) > 1 && isUpper(word[0]) && isUpper(word[1]) && isUpper(word[len(word)-1])
-}
-
-// numberBeside returns the first digit of the count in "failed: 3" or "3 failed".
-func numberBeside(s string, w word) (digit byte, ok bool) {
-	after := s[w.end:]
-	value := strings.TrimLeft(after, `:= "`)
-	labelled := has.Prefix(after, ":", "=", `":`)
-	rest := strings.TrimLeft(value, "0123456789")
-	follows := len(rest) < len(value) && len(value) < len(after) && !has.Prefix(rest, ":", "x") && !fits(rest, ".0")
-	if follows && labelled && (rest == "" || !isLetter(rest[0])) && (value[0] == '0' || len(rest) < 2 || rest[0] != ' ' || rest[1] == ' ' || has.Prefix(rest, " fail", " pass", " total") || strings.HasPrefix(after, "=")) {
-		return value[0] - '0', true
-	}
-	before := strings.TrimSuffix(strings.TrimSuffix(s[:w.start], "tests "), "test ")
-	before, spaced := strings.CutSuffix(before, " ")
-	lead := strings.TrimRight(before, "0123456789")
-	if spaced && len(lead) < len(before) && (lead == "" || strings.IndexByte(" \t([", lead[len(lead)-1]) >= 0) {
-		return before[len(lead)] - '0', true
-	}
-	// "# fail 0", "[ FAIL 0 | WARN 0 ]", "실패 0건"
-	if follows && (rest == "" && len(s) < 16 || has.Prefix(rest, " |", " ]") || rest != "" && rest[0] >= utf8.RuneSelf) {
-		return value[0] - '0', true
-	}
-	return 0, false
-}
-
-// isDenied recognises "no errors", "error=nil" and their like.
-func isDenied(s string, w, previous word) bool {
-	switch s[previous.start:previous.end] {
-	case "no", "No", "without", "zero", "expected", "known":
-		if w.start == previous.end+1 && !has.Prefix(s[w.start:], "such", "space", "matching") {
-			return true
-		}
-	}
-	after := s[w.end:]
-	value := strings.TrimLeft(after, `:= "`)
-	return has.Prefix(after, ":", "=", `":`) && (value == "" && len(after) > 1 || has.Prefix(value, "nil", "<nil>", "null,", "null}", "None", "none", "false", "[]", ","))
 }

@@ -45,9 +45,7 @@ func TakeFileLists(log *logline.Log, known *format.Reading, failed bool) []evide
 		if len(l.lines) < leastFiles {
 			continue
 		}
-		for _, i := range l.lines {
-			known.Taken[i] = true
-		}
+		known.Take(l.lines)
 		head := evidence.QuoteLine(log, l.lines[0], weight.FileList)
 		head.Suffix = evidence.Times(log, len(l.lines), " alike")
 		findings = append(findings, evidence.Finding{Section: sectionOf(&log.Lines[l.lines[0]], failed), Quotes: []evidence.Quote{head}, Names: l.names})
@@ -65,8 +63,8 @@ func fileToFix(l *logline.Line) (file, remark string, ok bool) {
 		return "", "", false
 	}
 	for field := range strings.FieldsSeq(l.Body) {
-		if field = strings.Trim(field, `"'():,`); logline.IsFileName(field) {
-			file = field
+		if word := strings.Trim(field, `"'():,`); logline.IsFileName(word) {
+			file = word
 			break
 		}
 	}

@@ -74,11 +74,16 @@ func firstWord(l *logline.Line) string {
 	return word
 }
 
+// follow notes the reports that l starts or ends.
+func (c *classifier) follow(l *logline.Line) {
+	c.hasCoverage = c.hasCoverage || has.Part(l.Body, "coverage", "Coverage", "Stmts", "(statements)")
+	c.inTimings = (c.inTimings && l.Kind != logline.Blank && l.Kind != logline.Totals) || has.Part(l.Body, "slowest ", "Slowest ")
+	c.inNames = (c.inNames && l.Indent > 0) || l.Body == "successes:" || l.Body == "failures:"
+}
+
 func (c *classifier) roleOf(l *logline.Line, i int) role {
 	body := l.Body
-	c.hasCoverage = c.hasCoverage || has.Part(body, "coverage", "Coverage", "Stmts", "(statements)")
-	c.inTimings = (c.inTimings && l.Kind != logline.Blank && l.Kind != logline.Totals) || has.Part(body, "slowest ", "Slowest ")
-	c.inNames = (c.inNames && l.Indent > 0) || body == "successes:" || body == "failures:"
+	c.follow(l)
 	switch {
 	case l.Kind == logline.Blank, l.Kind == logline.Rule, c.known.Finished[i], c.inNames:
 		return routine

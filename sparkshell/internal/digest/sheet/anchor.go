@@ -123,9 +123,7 @@ func (s *Sheet) Neighbours(a Anchor, direction Direction) iter.Seq[Neighbour] {
 				left *= weight.BlankFactor
 				continue
 			}
-			afterGap := l.Number-origin.Number != i-a.Index
-			isNextCommand := l.Kind == logline.Command && direction == Down
-			if afterGap || isNextCommand || l.Kind == logline.Pass || s.Known.Harmless[i] {
+			if s.endsBlock(a, i, direction) {
 				return
 			}
 			factor, background := stepFactor(l, origin, direction)
@@ -140,6 +138,14 @@ func (s *Sheet) Neighbours(a Anchor, direction Direction) iter.Seq[Neighbour] {
 			}
 		}
 	}
+}
+
+// endsBlock reports whether line i is beyond what belongs to an anchor.
+func (s *Sheet) endsBlock(a Anchor, i int, direction Direction) bool {
+	l := &s.Lines[i]
+	afterGap := l.Number-s.Lines[a.Index].Number != i-a.Index
+	isNextCommand := l.Kind == logline.Command && direction == Down
+	return afterGap || isNextCommand || l.Kind == logline.Pass || s.Known.Harmless[i]
 }
 
 // stepFactor is the part of the weight from origin that gets past l.
