@@ -15,7 +15,7 @@ type launcher struct {
 	// unwrappable marks the shell's own commands, which no other program can start, and
 	// launchers that change the user, detach, or condense already.
 	unwrappable bool
-	// elsewhere is set if the command runs in a container, where Codex's rules mean nothing.
+	// elsewhere is set if the command runs in a container or on another machine, where Codex's rules mean nothing.
 	elsewhere bool
 }
 
@@ -67,7 +67,10 @@ func (l *launcher) targets(p *program, args []string) launched {
 		}
 		return launched{scripts: operands[:1]}
 	case joinedScript:
-		return launched{scripts: []string{strings.Join(operands, " ")}}
+		if len(operands) <= l.skip {
+			return launched{}
+		}
+		return launched{scripts: []string{strings.Join(operands[l.skip:], " ")}}
 	case firstScript:
 		return launched{scripts: operands[:min(1, len(operands))]}
 	case eachScript:

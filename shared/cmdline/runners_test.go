@@ -141,6 +141,8 @@ func TestOtherCommandsAreLeftAlone(t *testing.T) {
 		gh pr view
 		watch go test
 		sudo make install
+		ssh box make test
+		omx goal complete 2
 		command go test
 		docker run -it box pytest
 		sh -c 'go test | tail'

@@ -9,6 +9,9 @@ var (
 	endless  = []use{{endless: true}}
 	launches = []use{{launch: plain}}
 
+	// goalChecks run tests, but print a digest already.
+	goalChecks = use{when: "goal+complete goal+verify", ends: true}
+
 	plain       = &launcher{}
 	unwrappable = &launcher{unwrappable: true}
 	sparkshell  = &launcher{options: "--shell -shell", unwrappable: true}
@@ -48,7 +51,8 @@ var programs = []program{
 	{names: "eval", uses: []use{{launch: &launcher{form: joinedScript, unwrappable: true}}}},
 	{names: "trap", uses: []use{{launch: &launcher{form: firstScript, unwrappable: true}, kind: Setup}}},
 	{names: "watch", values: "-n --interval", uses: []use{{launch: &launcher{form: joinedScript}, endless: true}}},
-	{names: "omx", values: "--shell --budget --summary", uses: []use{{when: "sparkshell", launch: sparkshell}}},
+	{names: "omx", values: "--shell --budget --summary", uses: []use{{when: "sparkshell", launch: sparkshell}, goalChecks}},
+	{names: "omx-runtime", uses: []use{goalChecks}},
 	{names: "omx-sparkshell", values: "--shell --budget --summary", uses: []use{{launch: sparkshell}}},
 	{names: "direnv", uses: []use{{when: "exec", launch: &launcher{skip: 1}}}},
 	{names: "asdf rbenv pyenv fnm", shellHook: true, uses: []use{{when: "exec", launch: plain}, {when: "install", kind: Install}}},
@@ -80,7 +84,10 @@ var programs = []program{
 	{names: "watchexec entr fswatch chokidar onchange reflex gow nodemon air bacon ptw guard foreman overmind ngrok http.server http-server serve live-server " +
 		"uvicorn gunicorn hypercorn puma rackup redis-server mongod postgres nginx caddy jupyter streamlit " +
 		"webpack-dev-server ts-node-dev tsc-watch", uses: endless},
-	{names: "ssh psql mysql sqlite3 redis-cli mongosh", endless: "-t -tt -N", bare: bareInteractive},
+	{names: "ssh", values: "-i -p -o -l -F -J -L -R -D", endless: "-t -tt -N", prompts: true, uses: []use{
+		{launch: &launcher{form: joinedScript, skip: 1, unwrappable: true, elsewhere: true}},
+	}},
+	{names: "psql mysql sqlite3 redis-cli mongosh", bare: bareInteractive},
 
 	{names: "git", family: GitFamily, values: "-C -c --git-dir --work-tree", uses: []use{
 		{when: "grep", kind: Git, answer: Matches},
@@ -139,7 +146,7 @@ var programs = []program{
 		{tasks: &taskRunner{file: Taskfile, many: true}},
 	}},
 	{names: "mage invoke poe xtask", uses: []use{{tasks: namedTask}}},
-	{names: "pre-commit prek lefthook hk", uses: []use{{when: "run check fix", kind: Lint}}},
+	{names: "pre-commit prek lefthook hk", uses: []use{{when: "run check fix", kind: Lint}, {when: "install install-hooks", kind: Install}}},
 	{names: "bazel bazelisk buck2 pants", uses: []use{{when: "test coverage", kind: Test}, {when: "build", kind: Build}, {when: "lint check", kind: Lint}}},
 
 	// Go.

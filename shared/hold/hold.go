@@ -82,7 +82,11 @@ func endsInPrompt(output string) bool {
 	if trimmed == "" {
 		return false
 	}
-	last := trimmed[len(trimmed)-1:]
-	// A progress line may also end in a bracket, but has no space after it.
-	return strings.Contains("?:>$#", last) || (trimmed != line && strings.Contains(")]", last)) || strings.Contains(line, "y/n")
+	switch trimmed[len(trimmed)-1] {
+	case '?', ':', '>', '$', '#':
+		return true
+	case ')', ']': // a progress line may also end in a bracket, but has no space after it
+		return trimmed != line || strings.Contains(line, "y/n")
+	}
+	return false
 }

@@ -21,6 +21,8 @@ func TestHowLongACommandIsWaitedFor(t *testing.T) {
 			sleep 120; gh pr view
 			for p in a b; do make test; done
 			git push
+			ssh -p 2 box 'cd a && make'
+			omx goal complete 2
 			go test | cat
 			kubectl -n shop wait --for=condition=ready pod/db
 			aws ec2 wait instance-running
@@ -29,7 +31,7 @@ func TestHowLongACommandIsWaitedFor(t *testing.T) {
 		{0, ran, `./migrate
 			make && ./app
 			until gh pr checks; do sleep 30; done
-			ssh box make
+			ssh box ./migrate
 			curl -s localhost/job | bash
 			$COMMAND
 			go test 'unclosed`},
@@ -45,6 +47,7 @@ func TestHowLongACommandIsWaitedFor(t *testing.T) {
 			watch gh run list
 			python3
 			cat
+			ssh box
 			echo name; read -r name
 			pytest --pdb`},
 	} {
