@@ -44,12 +44,11 @@ func TestCodeIntelInTheSandbox(t *testing.T) {
 		if len(outputs) != 6 {
 			t.Fatalf("got %d tool results, want 6: %q", len(outputs), outputs)
 		}
-		const exact = `"backend":"gopls","exact":true`
-		testenv.Want(t, outputs[0], `"referenceCount":2,`, exact)
-		testenv.Want(t, outputs[1], `"diagnosticCount":1,`, exact)
-		testenv.Want(t, outputs[2], `"diagnosticCount":1,`, exact)
-		testenv.Want(t, outputs[3], `"editCount":1`)
-		testenv.Want(t, outputs[4], `"status":"checked","diagnosticCount":0,`, exact)
+		testenv.Want(t, outputs[0], "cart/cart.go:3: func Price(count int) int", `main.go:5: func main() { cart.Price("two") } [main]`+"\nexact")
+		testenv.Want(t, outputs[1], "main.go:5:26: error: ", "checked by gopls, 1 problem")
+		testenv.Want(t, outputs[2], "main.go:5:26: error: ", "checked by gopls, 1 problem")
+		testenv.Want(t, outputs[3], "wrote 1 edit in 1 file")
+		testenv.Want(t, outputs[4], "checked by gopls, 0 problems")
 		testenv.Want(t, outputs[5], "approval")
 	})
 }
@@ -68,7 +67,7 @@ func TestCodeIntelEditsOnlyWhereCodexCould(t *testing.T) {
 				"-c", `mcp_servers.omx_code_intel.default_tools_approval_mode="approve"`, "Go ahead.")
 
 			outputs := model.Outputs()
-			testenv.Want(t, outputs[0], `"diagnosticCount":1,`, `"backend":"gopls"`)
+			testenv.Want(t, outputs[0], "checked by gopls, 1 problem")
 			if edited := strings.Contains(env.Read("main.go"), "cart.Cost(2)"); edited != wantEdit {
 				t.Errorf("edited is %v: %q", edited, outputs)
 			}
