@@ -47,6 +47,7 @@ var everyTool = []struct{ tool, arguments, want string }{
 	{"lsp_definition", `{"symbol":"Price"}`, `return count`},
 	{"lsp_implementations", `{"symbol":"Priced"}`, `item.go`},
 	{"lsp_callers", `{"symbol":"Price"}`, `main.go`},
+	{"impact", `{"symbol":"Price"}`, `main.go`},
 	{"lsp_rename", `{"symbol":"Price","newName":"Cost"}`, `+func Cost`},
 	{"ast_grep_search", `{"pattern":"return $A","language":"go"}`, `return count`},
 	{"ast_grep_replace", `{"pattern":"return $A","replacement":"return -$A","language":"go"}`, `return -count`},

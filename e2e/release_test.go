@@ -192,7 +192,7 @@ func (r release) testOmxAlone(t *testing.T) {
 	codextest.Run(t, env, mode)
 
 	outputs := model.Outputs()
-	wants := []string{`"success":true`, `"success":true`, `"backend":"tree-sitter"`, "cart.py", `"turns"`, "there is no job", "--show"}
+	wants := []string{`"success":true`, `"success":true`, "1-2: def cart_total(items)\nexact", "cart.py", `"turns"`, "there is no job", "--show"}
 	if len(outputs) != len(wants) {
 		t.Fatalf("got the results %q", outputs)
 	}

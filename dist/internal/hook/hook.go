@@ -34,6 +34,7 @@ func All() []Hook {
 		rewriteHook(),
 		waitHook(),
 		briefHook(),
+		afterEditHook(),
 		subagentHook(),
 		stopHook(),
 		updateGoalHook(),

@@ -24,6 +24,6 @@ func codeIntel() Product {
 			{Name: "tsc", Purpose: "for exact answers in TypeScript", Install: "npm install -g typescript", Optional: true},
 			{Name: "pyright-langserver", Purpose: "for exact answers in Python", Install: "npm install -g pyright", Optional: true},
 		},
-		Guidance: "before changing a function that others call: `mcp__omx_code_intel__lsp_callers({symbol:'Cart.Total'})`.",
+		Guidance: "for a function's callers and the tests to run: `mcp__omx_code_intel__impact({symbol:'Cart.Total'})`.",
 	}
 }
