@@ -137,10 +137,22 @@ func (f *File) Remove(h hook.Hook, emptied Emptied) (moved bool, err error) {
 		case !ours.IsLast():
 			err = f.set(ours, encode(group{Matcher: placeholder}))
 		default:
-			err = f.drop(ours, emptied)
+			err = errors.Join(f.drop(ours, emptied), f.dropLastPlaceholders(h, emptied))
 		}
 	}
 	return moved, err
+}
+
+// dropLastPlaceholders removes those that no group follows, since they keep no hook's position.
+func (f *File) dropLastPlaceholders(h hook.Hook, emptied Emptied) error {
+	groups := f.groups(h)
+	if len(groups) == 0 || !isPlaceholder(groups[len(groups)-1]) {
+		return nil
+	}
+	if err := f.drop(groups[len(groups)-1], emptied); err != nil {
+		return err
+	}
+	return f.dropLastPlaceholders(h, emptied)
 }
 
 // drop removes a node, with each container that was made for it.

@@ -22,7 +22,9 @@ func roundTrip(t failer, f *File, order []hook.Hook) {
 			if got, err := f.Install(h, "/my bin/omx", emptied); got != want || err != nil {
 				t.Fatalf("got %v, %v; want %v in\n%s", got, err, want, f)
 			}
-			if entry, _ := f.Find(h); entry.Program != "/my bin/omx" || entry.group != len(f.groups(h))-1 {
+			entry, _ := f.Find(h)
+			isLast := entry.group == len(f.groups(h))-1
+			if entry.Program != "/my bin/omx" || (want == codexconfig.Added && !isLast) {
 				t.Fatalf("%s is not the last in\n%s", h.Name, f)
 			}
 		}
