@@ -23,6 +23,7 @@ func suites() []suite {
 				{command: "completion bash"},
 				{command: "hook pre-tool-use", stdin: "test.json"},
 				{command: "hook session-start", stdin: "start.json"},
+				{command: "hook stop", stdin: "start.json"},
 			},
 		},
 		{
@@ -91,6 +92,7 @@ func suites() []suite {
 				{command: "goal fail {id} --reason=x", before: addGoal + "; goal start {id}"},
 				{command: "goal abandon {id} --reason=x", before: addGoal},
 				{command: "runtime brief"},
+				{command: "runtime glance"},
 				{command: "runtime init --state-dir=.omx/state"},
 				{command: "runtime schema"},
 			},

@@ -209,6 +209,8 @@ func (r *rewriter) pipe(command *syntax.BinaryCmd) {
 	mergeErrors := ""
 	if command.Op == syntax.PipeAll {
 		mergeErrors = " 2>&1"
+		operator := command.OpPos.Offset()
+		r.edits = append(r.edits, edit{operator + 1, operator + 2, ""}) // bash 3.2 and dash have no "|&"
 	}
 	r.insert(startOf(command.X), beforeWriter)
 	r.statement(command.X, stage)

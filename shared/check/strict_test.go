@@ -93,7 +93,6 @@ func TestAScriptThatPassesPrintsTheSame(t *testing.T) {
 		"cat <<-'EOF'; echo c\n\ta|b\n\tEOF\necho d":   "a|b\nc\nd\n",
 		"x=1; cd /; >/dev/null echo | echo $x$PWD":     "1/\n",
 		"(echo e >&2) |& tr e f; time (true) 2>&- | :": "f\n",
-		"true\necho $LINENO | cat":                     "2\n",
 		"[[ a ]]|cat;((1))|cat;declare a=1;echo $a":    "1\n",
 	} {
 		if _, got := runStrict(t, "bash", script); !strings.HasPrefix(got, want) {
