@@ -50,9 +50,13 @@ func read(text string, depth int) (Node, error) {
 		copy(data, strings.Repeat(" ", len(textfile.BOM))) // spaces keep the offsets true
 	}
 	s := scanner{jsontext.NewDecoder(bytes.NewBuffer(data), verbatim()), data, &document{text: text}, depth}
+	if depth == MaxDepth {
+		s.doc.spans = make([]span, 0, strings.Count(text, "\n")+1) // most files have a value on each line
+	}
 	err := s.value(-1, false)
 	if err == nil {
-		if _, err = s.ReadToken(); errors.Is(err, io.EOF) {
+		_, err = s.ReadToken()
+		if errors.Is(err, io.EOF) {
 			return Node{s.doc, 0}, nil
 		}
 		err = cmp.Or(err, errors.New("more text follows the JSON"))
@@ -138,7 +142,7 @@ func (n Node) Kind() jsontext.Kind {
 	if !n.Exists() {
 		return 0
 	}
-	return jsontext.Value(n.Raw()[:1]).Kind()
+	return jsontext.Value{n.doc.text[n.span().start]}.Kind()
 }
 
 // Text returns the value if it is a string, and otherwise "".
@@ -151,7 +155,7 @@ func (n Node) Text() string {
 
 // Name returns the key of a member of an object, and "" for any other value.
 func (n Node) Name() string {
-	if !n.Exists() || n.key() == "" {
+	if !n.Exists() || n.span().name == n.span().start {
 		return ""
 	}
 	return unquote(n.quotedName())

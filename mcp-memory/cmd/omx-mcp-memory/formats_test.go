@@ -22,3 +22,12 @@ func TestAVersion1HistoryOpensWhole(t *testing.T) {
 	testenv.Want(t, env.Read(memoryPath), "make test", "mina", "TZ=UTC", "migrations", "The staging key is [PURGED]")
 	testenv.Want(t, env.Read(notepadPath), "Friday", "KRW", "ticket", "## Contacts\nOn call")
 }
+
+// testdata/checkouts-v1 has the events "add" and "vanish", and version 1 of the index. A reset has
+// dropped a directive, a removed worktree has left a note, and the notepad was cleaned away since.
+func TestAVersion1IndexOpensWhole(t *testing.T) {
+	env := testenv.New(t, binDir)
+	testenv.Must(t, os.CopyFS(env.Path(".omx"), os.DirFS("testdata/checkouts-v1")))
+	testenv.Want(t, inShell(env, `m history`), `"type":"add"`, `"type":"vanish"`)
+	testenv.Want(t, inShell(env, `m restore; m briefing`), `"restored":3`, "Never edit migrations", "From the worktree", "Ask before a deploy")
+}

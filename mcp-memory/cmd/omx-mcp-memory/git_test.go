@@ -77,16 +77,23 @@ func TestAConflictIsReadAndResolvedByEntry(t *testing.T) {
 	}
 }
 
+func TestMarkersThatWereCommittedAreResolvedToo(t *testing.T) {
+	env := withCommittedMemory(t)
+	inShell(env, `git checkout -qb theirs; m add-directive their-rule; save
+		git checkout -q main; m add-directive our-rule; save; git merge theirs || save`)
+	testenv.Want(t, inShell(env, `m resolve; m read`), `"resolved":["`, "our-rule", "their-rule", "first-note", "!_conflict")
+}
+
 func TestANotepadConflictKeepsRemovalsAndAsksAboutThePriority(t *testing.T) {
 	env := withCommittedMemory(t)
 	inShell(env, `m write-priority old; save; git checkout -qb theirs
 		m write-priority their-aim; m prune --days-old 0; m write-working their-step; save
 		git checkout -q main; m write-priority our-aim; m write-working our-step; save
-		rm .omx/.gitattributes; ! git merge theirs`)
+		rm .omx/.gitattributes; ! git merge theirs; printf '\n## MANUAL\ntyped-since\n' >>.omx/notepad.md`)
 	testenv.Want(t, inShell(env, `m read-notepad`), "our-aim", "their-aim", "our-step", "their-step", `"conflict":`)
 	testenv.Want(t, inShell(env, `! m resolve`), `"key":"priority"`)
 	inShell(env, `m resolve --ours priority`)
-	testenv.Want(t, env.Read(notepadPath), "our-aim", "our-step", "their-step", "!their-aim", "!first-step", "!<<<")
+	testenv.Want(t, env.Read(notepadPath), "our-aim", "our-step", "their-step", "typed-since", "!their-aim", "!first-step", "!<<<")
 }
 
 func TestWhatGitDropsIsReportedAndRestored(t *testing.T) {
@@ -147,6 +154,13 @@ func TestATrackedNoteTravelsWithItsBranch(t *testing.T) {
 	testenv.Want(t, inShell(env, `git merge -q feature; m restore; m read`), `"restored":1`, "committed-there", "left-there")
 }
 
+func TestANewWorktreeAtTheSamePathReportsWhatTheOldOneLeft(t *testing.T) {
+	env := withCommittedMemory(t)
+	inShell(env, `git worktree add -q --detach ../wt; (cd ../wt; m add-note a left-there)
+		git worktree remove --force ../wt; git worktree add -q --detach ../wt; git -C ../wt commit -qm next --allow-empty`)
+	testenv.Want(t, inShell(env, `cd ../wt; m restore`), `"restored":1`)
+}
+
 func TestABranchFromBeforeTheMemoryLeavesMainClean(t *testing.T) {
 	t.Parallel()
 	env := testenv.New(t, binDir)
@@ -167,6 +181,7 @@ func TestWorktreesShareUntrackedMemoryButNotThePriority(t *testing.T) {
 				cd ../a; m add-note build from-a; m write-manual manual-a; m write-priority aim-a
 				cd ../b; m write-priority aim-b`)
 			testenv.Want(t, inShell(env, `cd ../a; omx-mcp-memory brief`), "aim-a", "!aim-b")
+			inShell(env, `cd ../b; mkdir .omx; echo zzqq9012 >.omx/log; m purge zzqq9012`)
 			// Git refuses to remove a worktree that has new files.
 			testenv.Want(t, inShell(env, `cd ../b; git worktree remove ../a; omx-mcp-memory brief`), "from-a", "manual-a", "aim-b", "!aim-a", "!vanished")
 			testenv.Want(t, inShell(env, `cd ../b; m write-priority ''; m read-notepad`), "manual-a", "!aim-")

@@ -201,7 +201,8 @@ func TestWritersLoseNothingWhenKilled(t *testing.T) {
 					if err != nil {
 						break
 					}
-					if i++; reply.IsError { // as it would be if a file did not parse
+					i++
+					if reply.IsError { // as it would be if a file did not parse
 						t.Error(reply.Text)
 					}
 				}

@@ -110,6 +110,7 @@ func TestPurgeByIDAndFromADamagedFile(t *testing.T) {
 func TestPurgeSaysWhatItDidNotDo(t *testing.T) {
 	env := withUpstreamFiles(t)
 	record(t, env, "goals/ledger.jsonl", "zzqq1234")
+	env.Write(".omx/goals/ledger.jsonl.replaced-1", env.Read(".omx/goals/ledger.jsonl"))
 	env.Write(".omx/goals/ledger.cache", "zzqq1234")
 	env.Write(".omx/team/worker/.git", "gitdir: elsewhere")
 	env.Write(".omx/team/worker/main.go", "zzqq1234")
@@ -124,7 +125,7 @@ func TestPurgeSaysWhatItDidNotDo(t *testing.T) {
 			t.Errorf("%s: got %s, %v; want %s", secret, output, err, message)
 		}
 	}
-	if left := leaks(t, env); len(left) != 2 {
+	if left := leaks(t, env); len(left) != 3 {
 		t.Errorf("a ledger or a checkout was edited; the text is left in %q", left)
 	}
 	if _, err := os.Stat(env.Path(".omx/goals/ledger.cache")); err == nil {

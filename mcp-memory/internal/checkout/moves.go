@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,6 +47,9 @@ func (c Checkout) Rewrote(path string, since Mark, asCommitted bool) bool {
 	if err != nil || !c.Exists() {
 		return false
 	}
+	if link, err := os.Lstat(filepath.Join(c.Top, ".git")); err == nil && !link.IsDir() && link.ModTime().After(since.Time) {
+		return true // a new worktree has taken the path of a removed one
+	}
 	moves := c.gitDir.Moves(since.LogSize)
 	isCommit := func(m githead.Move) bool { return strings.HasPrefix(m.Reason, "commit") }
 	isReset := func(m githead.Move) bool { return strings.HasPrefix(m.Reason, "reset:") } // a stash resets too
@@ -60,6 +64,15 @@ func (c Checkout) Rewrote(path string, since Mark, asCommitted bool) bool {
 	}
 	delay := index.ModTime().Sub(file.ModTime())
 	return delay >= 0 && delay < sameCommand
+}
+
+// Stamp changes whenever git changes the checkout's files or its commit.
+func (c Checkout) Stamp() string {
+	var written time.Time
+	if index, err := c.statIndex(); err == nil {
+		written = index.ModTime()
+	}
+	return fmt.Sprint(written.UnixNano(), "-", c.gitDir.LogSize())
 }
 
 // IndexSize returns the size of git's index, which grows with the number of files.

@@ -17,12 +17,12 @@ import (
 // Memory merges the sides of project-memory.json. It also returns every entry that
 // either side had, so that the caller can keep those that the merge left out.
 func (s Sides) Memory(answer Answer) (*memoryfile.File, []*entry.Entry, error) {
-	ours, oursErr := memoryfile.Parse(s.Ours)
-	theirs, theirsErr := memoryfile.Parse(s.Theirs)
+	ours, oursErr := memoryfile.Parse(s.ours)
+	theirs, theirsErr := memoryfile.Parse(s.theirs)
 	if err := errors.Join(oursErr, theirsErr); err != nil {
 		return nil, nil, err
 	}
-	base, err := memoryfile.Parse(s.Base)
+	base, err := memoryfile.Parse(s.base)
 	if err != nil {
 		base = new(memoryfile.File)
 	}
@@ -34,7 +34,13 @@ func (s Sides) Memory(answer Answer) (*memoryfile.File, []*entry.Entry, error) {
 	for name, value := range facts.All() {
 		content.Set(name, value)
 	}
-	added, isDropped := mergeLists(base.Entries(), ours.Entries(), theirs.Entries())
+	var marked []*entry.Entry
+	for _, text := range s.marked {
+		if file, err := memoryfile.Parse(text); err == nil {
+			marked = append(marked, file.Entries()...)
+		}
+	}
+	added, isDropped := mergeLists(base.Entries(), ours.Entries(), theirs.Entries(), marked)
 	merged, err := ours.Replace(content)
 	if err == nil {
 		merged, _, err = merged.Remove(isDropped)
@@ -42,19 +48,25 @@ func (s Sides) Memory(answer Answer) (*memoryfile.File, []*entry.Entry, error) {
 	if err == nil {
 		merged, err = merged.Add(added...)
 	}
-	return merged, slices.Concat(ours.Entries(), theirs.Entries()), err
+	return merged, slices.Concat(ours.Entries(), theirs.Entries(), marked), err
 }
 
 // Notepad is Memory for notepad.md.
 func (s Sides) Notepad(answer Answer) (*notepad.Pad, []*entry.Entry, error) {
-	merged, oursErr := notepad.Parse(s.Ours)
-	theirs, theirsErr := notepad.Parse(s.Theirs)
-	base, baseErr := notepad.Parse(s.Base)
+	merged, oursErr := notepad.Parse(s.ours)
+	theirs, theirsErr := notepad.Parse(s.theirs)
+	base, baseErr := notepad.Parse(s.base)
 	if err := errors.Join(oursErr, theirsErr, baseErr); err != nil {
 		return nil, nil, err
 	}
 	ours := merged.Entries()
-	added, isDropped := mergeLists(base.Entries(), ours, theirs.Entries())
+	var marked []*entry.Entry
+	for _, text := range s.marked {
+		if pad, err := notepad.Parse(text); err == nil {
+			marked = append(marked, pad.Entries()...)
+		}
+	}
+	added, isDropped := mergeLists(base.Entries(), ours, theirs.Entries(), marked)
 	merged.Remove(isDropped)
 	for _, e := range added {
 		merged.Append(e)
@@ -74,7 +86,7 @@ func (s Sides) Notepad(answer Answer) (*notepad.Pad, []*entry.Entry, error) {
 	if priority != q.Ours && priority != "" {
 		merged.Append(&entry.Entry{Kind: entry.Priority, Text: priority})
 	}
-	return merged, slices.Concat(ours, theirs.Entries()), nil
+	return merged, slices.Concat(ours, theirs.Entries(), marked), nil
 }
 
 // decide returns the side that changed a value, and asks only if both did.
@@ -88,15 +100,21 @@ func (q Question) decide(base string, answer Answer) Side {
 	return answer(q)
 }
 
-// mergeLists returns the entries that their side added, and a test for those that it
-// removed. Facts and the priority note are values, and are merged as such.
-func mergeLists(base, ours, theirs []*entry.Entry) (added []*entry.Entry, isDropped func(*entry.Entry) bool) {
+// mergeLists returns the entries that their side added or a person has since typed into the
+// marked file, and a test for those that their side removed. Facts and the priority note are
+// values, and are merged as such.
+func mergeLists(base, ours, theirs, marked []*entry.Entry) (added []*entry.Entry, isDropped func(*entry.Entry) bool) {
 	isValue := func(e *entry.Entry) bool { return e.Kind == entry.Fact || e.Kind == entry.Priority }
 	dropped := make(map[entry.Identity]bool)
 	for _, e := range slices.DeleteFunc(entry.Without(base, theirs), isValue) {
 		dropped[e.Identity()] = true
 	}
-	added = slices.DeleteFunc(entry.Without(theirs, slices.Concat(base, ours)), isValue)
+	known := make(map[string]bool)
+	for _, e := range slices.Concat(base, ours, theirs) {
+		known[e.Text] = true
+	}
+	typed := slices.DeleteFunc(slices.Clone(marked), func(e *entry.Entry) bool { return known[e.Text] })
+	added = slices.DeleteFunc(entry.Without(slices.Concat(theirs, typed), slices.Concat(base, ours)), isValue)
 	return added, func(e *entry.Entry) bool { return dropped[e.Identity()] }
 }
 

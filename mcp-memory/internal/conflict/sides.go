@@ -6,8 +6,17 @@ import "strings"
 
 // Sides are the versions of a file in a merge.
 type Sides struct {
-	Ours, Theirs string
-	Base         string // what both started from; empty if that is not known
+	base, ours, theirs string   // base is empty if it is not known
+	marked             []string // the two sides between the markers, if the above came from git
+}
+
+// WithStages returns the versions that git's index holds during a merge, if it does. They
+// are the better ones: markers follow lines, and can put half of an entry on either side.
+func (s Sides) WithStages(base, ours, theirs string) Sides {
+	if ours == "" || theirs == "" {
+		return s
+	}
+	return Sides{base, ours, theirs, []string{s.ours, s.theirs}}
 }
 
 // The markers that git puts around the parts of a conflict.
@@ -24,8 +33,8 @@ func Split(text string) (Sides, bool) {
 	if !strings.Contains(text, oursMarker) {
 		return Sides{}, false
 	}
-	var ours, theirs, base strings.Builder
-	part, conflicts, bases := endMarker, 0, 0 // part is the last marker that was passed
+	var ours, theirs strings.Builder
+	part, conflicts := endMarker, 0 // part is the last marker that was passed
 	for line := range strings.Lines(text) {
 		marker, _, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
 		switch {
@@ -34,29 +43,20 @@ func Split(text string) (Sides, bool) {
 		case marker == oursMarker:
 			part = marker
 			conflicts++
-		case marker == baseMarker && part == oursMarker:
-			part = marker
-			bases++
-		case marker == theirsMarker && (part == oursMarker || part == baseMarker),
+		case marker == baseMarker && part == oursMarker,
+			marker == theirsMarker && (part == oursMarker || part == baseMarker),
 			marker == endMarker && part == theirsMarker:
 			part = marker
 		case part == oursMarker:
 			ours.WriteString(line)
 		case part == theirsMarker:
 			theirs.WriteString(line)
-		case part == baseMarker:
-			base.WriteString(line)
-		default:
+		case part == endMarker:
 			ours.WriteString(line)
 			theirs.WriteString(line)
-			base.WriteString(line)
 		}
 	}
-	sides := Sides{Ours: ours.String(), Theirs: theirs.String()}
-	if bases == conflicts {
-		sides.Base = base.String()
-	}
-	return sides, conflicts > 0 && part == endMarker
+	return Sides{ours: ours.String(), theirs: theirs.String()}, conflicts > 0 && part == endMarker
 }
 
 // Side names one side of a merge, as git does.

@@ -19,7 +19,7 @@ const minLength = 4
 
 // formatWords are those that the files are built from. To erase one would wreck them.
 const formatWords = Mark + ` "notes" "category" "content" "timestamp" "directives" "priority" "context" "normal" "high"
-"documents" "orphans" "runs" "root" "seen" "vanished" "branch" "commit" "after" "last" "entries" "kind" "name" "value" "text" "fact" "working" "manual" "passage" true false null
+"documents" "orphans" "runs" "root" "seen" "stamp" "vanished" "branch" "commit" "after" "last" "entries" "kind" "name" "value" "text" "fact" "working" "manual" "passage" true false null
 ## PRIORITY ## WORKING MEMORY ## MANUAL`
 
 // Secret is a text to erase.

@@ -155,7 +155,8 @@ func isStream(dir *safefile.Dir, name string) bool {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, 1<<10))
-	return strings.HasSuffix(name, ".jsonl") && bytes.HasPrefix(start, []byte(`{"v":`)) && bytes.Contains(start, []byte(`,"sum":"`))
+	isTorn := strings.HasSuffix(name, ".torn") // lines that were set aside, and that nothing reads
+	return !isTorn && bytes.HasPrefix(start, []byte(`{"v":`)) && bytes.Contains(start, []byte(`,"sum":"`))
 }
 
 // inCheckout reports whether a file is in a repository that lies inside dir, such

@@ -68,10 +68,18 @@ func (f *File) Add(entries ...*entry.Entry) (*File, error) {
 	next, err := f.withFacts(byKind[entry.Fact])
 	for _, kind := range []entry.Kind{entry.Note, entry.Directive} {
 		if err == nil && len(byKind[kind]) > 0 {
-			next, err = next.Insert(len(next.List(kind)), byKind[kind]...)
+			next, err = next.appended(byKind[kind])
 		}
 	}
 	return next, err
+}
+
+func (f *File) appended(entries []*entry.Entry) (*File, error) {
+	text, err := f.Insert(len(f.List(entries[0].Kind)), entries...)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(text)
 }
 
 func (f *File) withFacts(facts []*entry.Entry) (*File, error) {
@@ -85,8 +93,8 @@ func (f *File) withFacts(facts []*entry.Entry) (*File, error) {
 	return f.Replace(content)
 }
 
-// Insert returns the file with notes, or with directives, at an index of their List.
-func (f *File) Insert(index int, entries ...*entry.Entry) (*File, error) {
+// Insert returns the text of the file with notes, or with directives, at an index of their List.
+func (f *File) Insert(index int, entries ...*entry.Entry) (string, error) {
 	values := make([]string, len(entries))
 	for i, e := range entries {
 		values[i] = e.JSON
@@ -95,17 +103,17 @@ func (f *File) Insert(index int, entries ...*entry.Entry) (*File, error) {
 	name := listName(entries[0].Kind)
 	i := f.index(name)
 	if i < 0 {
-		return Parse(f.root.Insert(f.placeOfNewList(), name, "["+strings.Join(values, ",")+"]"))
+		return f.root.Insert(f.placeOfNewList(), name, "["+strings.Join(values, ",")+"]"), nil
 	}
 	switch m := f.members[i]; {
 	case m.list != "":
-		return Parse(m.node.Insert(index, "", values...))
+		return m.node.Insert(index, "", values...), nil
 	case m.node.Kind() != 'n':
-		return nil, fault.New(fault.Damaged, "%q in the project memory is not a list; put [ ] around its value, or rename the key", m.name)
+		return "", fault.New(fault.Damaged, "%q in the project memory is not a list; put [ ] around its value, or rename the key", m.name)
 	}
 	withList, err := Parse(f.members[i].node.Respell("[]"))
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	return withList.Insert(0, entries...)
 }

@@ -22,7 +22,8 @@ func TestAnEditKeepsAPersonsLayout(t *testing.T) {
 	}
 	note, _ := NewNote("c", "new", "now")
 	file, _ = file.Add(&note)
-	if file, err = file.Merge(jsondoc.AsObject([]byte(`{"a":[1],"ports":[80,443]}`))); err != nil {
+	file, err = file.Merge(jsondoc.AsObject([]byte(`{"a":[1],"ports":[80,443]}`)))
+	if err != nil {
 		t.Fatal(err)
 	}
 	want := strings.NewReplacer(
@@ -54,7 +55,8 @@ func TestEditsGiveTheEntriesThatTheySay(t *testing.T) {
 				want = slices.Delete(want, at, at+1)
 			} else {
 				note, _ := NewNote("c", fmt.Sprint("n", i, "-", rapid.String().Draw(t, "text")), "now")
-				file, err = file.Insert(at, &note)
+				text, _ := file.Insert(at, &note)
+				file, err = Parse(text)
 				want = slices.Insert(want, at, note.Text)
 			}
 			if err != nil || !slices.Equal(texts(), want) {

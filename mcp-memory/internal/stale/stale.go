@@ -6,7 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"slices"
+	"path/filepath"
 	"time"
 
 	"omx/mcp-memory/internal/checkout"
@@ -26,13 +26,21 @@ type state string
 const (
 	present state = "present"
 	gone    state = "gone"
+	unseen  state = "unseen"  // not there so far, but the note may be about code that is yet to come
 	foreign state = "foreign" // the project never had it, so it is not looked for again
 )
+
+// finding is a state with what makes the next check quick.
+type finding struct {
+	State state  `json:"state"`
+	File  string `json:"file,omitempty"`  // where it is, from the top of the checkout
+	Stamp string `json:"stamp,omitempty"` // of the checkout, when it was not found
+}
 
 // Finder checks notes against one project.
 type Finder struct {
 	Root string
-	// InHurry takes what is known about symbols from the last check, unless the project is small.
+	// InHurry keeps an earlier finding where it is likely to hold, or slow to check.
 	InHurry bool
 	// Skipped is set if it did so. A check without hurry then brings that up to date.
 	Skipped bool
@@ -59,53 +67,64 @@ func (f *Finder) Missing(notes []*entry.Entry) map[*entry.Entry][]string {
 		return nil
 	}
 	before := f.load()
-	states := f.check(mentions, before)
-	if !maps.Equal(states, before) {
-		f.save(states)
+	findings := f.check(mentions, before)
+	if !maps.Equal(findings, before) {
+		f.save(findings)
 	}
 	missing := make(map[*entry.Entry][]string)
 	for _, m := range mentions {
-		if states[m.key] == gone {
+		if findings[m.key].State == gone {
 			missing[m.note] = append(missing[m.note], m.name)
 		}
 	}
 	return missing
 }
 
-// check returns the state of each mention about which something is known.
-func (f *Finder) check(mentions []mention, before map[string]state) map[string]state {
+// check returns a finding for each mention about which something is known.
+func (f *Finder) check(mentions []mention, before map[string]finding) map[string]finding {
 	t := tree{f.Root, checkout.Of(f.Root)}
-	states := make(map[string]state)
+	stamp, isLarge := t.Stamp(), t.IndexSize() > smallIndex
+	findings := make(map[string]finding)
 	var open []mention
 	for _, m := range mentions {
-		if known, ok := before[m.key]; ok {
-			states[m.key] = known
+		last, isKnown := before[m.key]
+		if isKnown {
+			findings[m.key] = last
 		}
+		wasMissing := last.State == gone || last.State == unseen
+		isSlow := isLarge && (!m.isFile || wasMissing)
 		switch {
-		case before[m.key] == foreign, !m.isFile && !t.Exists():
-		case !m.isFile && f.InHurry && t.IndexSize() > smallIndex:
+		case m.isFile && exists(filepath.Join(f.Root, m.name)):
+			findings[m.key] = finding{State: present}
+		case last.State == foreign, t.has(last.File, m.reference), !m.isFile && !t.Exists():
+		case f.InHurry && t.Exists() && (isSlow || last.Stamp == stamp):
 			f.Skipped = true
 		default:
 			open = append(open, m)
 		}
 	}
-	here, err := t.find(open, nil)
+	places, err := t.find(open, nil)
 	if err != nil {
-		return states
+		return findings
 	}
-	open = slices.DeleteFunc(open, func(m mention) bool {
-		if here[m.reference] {
-			states[m.key] = present
-		} else if states[m.key] != "" {
-			states[m.key] = gone
+	var neverSeen []mention
+	for _, m := range open {
+		switch file, last := places[m.reference], before[m.key].State; {
+		case file != "":
+			findings[m.key] = finding{State: present, File: file}
+		case last == present, last == gone:
+			findings[m.key] = finding{State: gone, Stamp: stamp}
+		default:
+			neverSeen = append(neverSeen, m)
 		}
-		return states[m.key] != ""
-	})
-	maps.Copy(states, t.judge(open))
-	return states
+	}
+	for key, state := range t.judge(neverSeen) {
+		findings[key] = finding{State: state, Stamp: stamp}
+	}
+	return findings
 }
 
-func (f *Finder) load() (states map[string]state) {
+func (f *Finder) load() (findings map[string]finding) {
 	folder, err := userdir.Cache("memory")
 	if err != nil {
 		return nil
@@ -115,21 +134,21 @@ func (f *Finder) load() (states map[string]state) {
 		return nil
 	}
 	defer dir.Close()
-	if text, err := dir.Read(f.cacheName(), 1<<20); err != nil || jsondoc.UnmarshalFile(text, &states) != nil {
+	if text, err := dir.Read(f.cacheName(), 1<<20); err != nil || jsondoc.UnmarshalFile(text, &findings) != nil {
 		return nil
 	}
-	return states
+	return findings
 }
 
 // save does its best: without the cache, a check only takes longer.
-func (f *Finder) save(states map[string]state) {
+func (f *Finder) save(findings map[string]finding) {
 	folder, err := userdir.Cache("memory")
 	if err != nil {
 		return
 	}
 	if dir, err := safefile.Create(folder); err == nil {
 		defer dir.Close()
-		text, _ := jsondoc.Marshal(states) // strings always encode
+		text, _ := jsondoc.Marshal(findings) // strings always encode
 		_ = dir.ReplaceUnsynced(f.cacheName(), bytes.NewReader(text))
 	}
 }

@@ -1,16 +1,19 @@
 package stale
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"omx/mcp-memory/internal/checkout"
 	"omx/shared/git"
 	"omx/shared/gitignore"
+	"omx/shared/safefile"
 )
 
 // tree is a project's files, now and in git's history.
@@ -19,20 +22,47 @@ type tree struct {
 	checkout.Checkout
 }
 
-// find reports which of the references are in any of the commits or, if there are
+// has reports whether a reference is still in the file where it was, or is that file.
+func (t tree) has(file string, ref reference) bool {
+	const largestFile = 1 << 20
+	if !filepath.IsLocal(file) {
+		return false
+	}
+	if ref.isFile {
+		return exists(filepath.Join(t.Top, file))
+	}
+	dir, err := safefile.Open(t.Top)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	text, _ := dir.Read(file, largestFile)
+	for {
+		before, after, found := bytes.Cut(text, []byte(ref.name))
+		last, _ := utf8.DecodeLastRune(before)
+		next, _ := utf8.DecodeRune(after)
+		if !found || (!consistsOf(string(last), "_") && !consistsOf(string(next), "_")) {
+			return found
+		}
+		text = after
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// find returns a file for each reference that is in any of the commits or, if there are
 // none, in the working tree.
-func (t tree) find(mentions []mention, commits []string) (map[reference]bool, error) {
-	found := make(map[reference]bool)
-	var paths, patterns []string
+func (t tree) find(mentions []mention, commits []string) (map[reference]string, error) {
+	places := make(map[reference]string)
+	var names, patterns []string
 	for _, m := range mentions {
-		_, err := os.Lstat(filepath.Join(t.root, m.name))
-		switch {
-		case !m.isFile:
+		if m.isFile {
+			names = append(names, m.name)
+		} else {
 			patterns = append(patterns, "-e", m.name)
-		case err == nil:
-			found[m.reference] = true
-		default:
-			paths = append(paths, m.name)
 		}
 	}
 	where := commits
@@ -40,23 +70,26 @@ func (t tree) find(mentions []mention, commits []string) (map[reference]bool, er
 		where = []string{"--untracked"}
 	}
 	if len(patterns) > 0 {
-		options := []string{"grep", "-I", "-h", "--no-line-number", "--no-column", "--no-color", "-o", "-w", "-F"}
-		words, err := t.Git("", slices.Concat(options, patterns, where, []string{"--", ":(exclude,glob)**/.omx/**"})...)
+		options := []string{"grep", "-I", "-z", "--no-line-number", "--no-column", "--no-color", "-o", "-w", "-F"}
+		matches, err := t.Git("", slices.Concat(options, patterns, where, []string{"--", ":(exclude,glob)**/.omx/**"})...)
 		if err != nil {
 			return nil, err
 		}
-		for word := range strings.FieldsSeq(words) {
-			found[reference{name: word}] = true
+		for match := range strings.Lines(matches) {
+			file, word, _ := strings.Cut(strings.TrimSpace(match), "\x00")
+			places[reference{name: word}] = file
 		}
 	}
-	if len(paths) == 0 {
-		return found, nil
+	if len(names) == 0 {
+		return places, nil
 	}
-	listed, err := t.list(paths, commits)
-	for _, name := range paths {
-		found[reference{name, true}] = slices.ContainsFunc(listed, func(path string) bool { return strings.Contains("/"+path+"/", "/"+name+"/") })
+	listed, err := t.list(names, commits)
+	for _, name := range names {
+		if i := slices.IndexFunc(listed, func(file string) bool { return strings.Contains("/"+file+"/", "/"+name+"/") }); i >= 0 {
+			places[reference{name, true}] = listed[i]
+		}
 	}
-	return found, err
+	return places, err
 }
 
 // list returns the files whose paths have one of the names, since a note may leave out
@@ -71,10 +104,7 @@ func (t tree) list(names, commits []string) ([]string, error) {
 		return git.SplitNul(strings.ReplaceAll(listed, ":", "/")), err // each has "COMMIT:" in front
 	}
 	listed, err := t.Git("", slices.Concat([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}, pathspecs)...)
-	return slices.DeleteFunc(git.SplitNul(listed), func(path string) bool {
-		_, err := os.Lstat(filepath.Join(t.Top, path))
-		return err != nil
-	}), err
+	return slices.DeleteFunc(git.SplitNul(listed), func(file string) bool { return !exists(filepath.Join(t.Top, file)) }), err
 }
 
 // judge decides about references that are not in the project, and have never been seen there.
@@ -83,20 +113,23 @@ func (t tree) judge(mentions []mention) map[string]state {
 	if len(mentions) == 0 {
 		return states
 	}
-	var had map[reference]bool
+	var had map[reference]string
 	history := t.history()
 	if commits := commitsAround(history, mentions); len(commits) > 0 {
 		var err error
-		if had, err = t.find(mentions, commits); err != nil {
+		had, err = t.find(mentions, commits)
+		if err != nil {
 			return states
 		}
 	}
 	for _, m := range mentions {
 		switch {
-		case had[m.reference], m.isFile && isSourcePath(m.name) && !t.ignores(m.name):
+		case had[m.reference] != "", m.isFile && isSourcePath(m.name) && !t.ignores(m.name):
 			states[m.key] = gone
 		case len(history) > 0 && history[0].time.After(m.written):
-			states[m.key] = foreign // until there is a later commit, the code may be yet to come
+			states[m.key] = foreign
+		default:
+			states[m.key] = unseen
 		}
 	}
 	return states

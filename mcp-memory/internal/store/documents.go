@@ -22,9 +22,15 @@ func (d document) path() string {
 	return filepath.Join(d.project.DataPath(), filepath.FromSlash(d.name))
 }
 
-func (d document) exists() bool {
-	_, err := os.Lstat(d.path())
-	return err == nil
+func (d document) exists() bool { return d.stamp() != "" }
+
+// stamp changes when the file is written. It is empty if there is none.
+func (d document) stamp() string {
+	info, err := os.Lstat(d.path())
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.ModTime().UnixNano(), "-", info.Size())
 }
 
 // isPrivate reports whether git never sees the document.

@@ -31,7 +31,7 @@ type index struct {
 	home    project.Project
 	dir     *safefile.Dir     // where it was read from; nil if it is new
 	saved   []byte            // its text there
-	copies  map[string][]byte // to be stored, by name; nil removes one
+	copies  map[string][]byte // to be stored, by name; an empty one is removed
 	noticed [][]*entry.Entry  // vanished since it was read, by document
 }
 
@@ -39,7 +39,8 @@ type index struct {
 type record struct {
 	Root     string        `json:"root,omitempty"` // of the project; empty for the home, which may move
 	Name     string        `json:"name"`
-	Seen     checkout.Mark `json:"seen"` // when the copy was made
+	Seen     checkout.Mark `json:"seen"`            // when the copy was made
+	Stamp    string        `json:"stamp,omitempty"` // of the file then
 	Vanished entryList     `json:"vanished,omitempty"`
 }
 
@@ -83,7 +84,7 @@ func (x *index) wrote(c change, text []byte) {
 		return
 	}
 	r := x.track(c.to)
-	x.saw(r, text)
+	x.saw(r, text, c.to.stamp())
 	// A vanished value must not come back over a newer one.
 	isOutdated := func(old *entry.Entry) bool { return slices.ContainsFunc(c.added, old.Replaces) }
 	r.Vanished = slices.DeleteFunc(r.Vanished, isOutdated)
@@ -108,16 +109,16 @@ func (s *Store) trackBoth(known *index) {
 	for _, name := range []string{memoryName, notepadName} {
 		if d := s.source(name); known.recordOf(d) == nil {
 			if text, _, err := s.readText(d); err == nil {
-				known.saw(known.track(d), text)
+				known.saw(known.track(d), text, "") // the next review takes its stamp
 			}
 		}
 	}
 }
 
 // saw notes a document's present text.
-func (x *index) saw(r *record, text []byte) {
-	r.Seen = x.documentOf(r).checkout().Mark()
-	x.copies[r.copyName()] = append([]byte{}, text...)
+func (x *index) saw(r *record, text []byte, stamp string) {
+	r.Seen, r.Stamp = x.documentOf(r).checkout().Mark(), stamp
+	x.copies[r.copyName()] = text
 }
 
 // isChanged reports whether the index differs from the one that is stored.
@@ -142,7 +143,7 @@ func (x *index) save(data *safefile.Dir) error {
 	for name, text := range x.copies {
 		switch {
 		case err != nil:
-		case text == nil:
+		case len(text) == 0:
 			err = data.Remove(name)
 		default:
 			err = data.ReplaceUnsynced(name, bytes.NewReader(text))

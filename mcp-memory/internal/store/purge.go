@@ -30,7 +30,7 @@ func (s *Store) Purge(ctx context.Context, what string, dryRun bool) (paths []st
 	}
 	var failures []error
 	for _, folder := range s.dataFolders() {
-		found, err := purgeFolder(ctx, folder, secret, dryRun)
+		found, err := purgeFolder(ctx, folder, folder == s.home.DataPath(), secret, dryRun)
 		paths, failures = append(paths, found...), append(failures, err)
 	}
 	found, err := secret.SweepUserFolders(ctx, dryRun)
@@ -81,7 +81,8 @@ func spellings(text string) (erase.Secret, error) {
 	return erase.NewSecret(text, strings.TrimSuffix(first+"\n"+notepad.Escape(rest), "\n"))
 }
 
-func purgeFolder(ctx context.Context, folder string, secret erase.Secret, dryRun bool) (paths []string, err error) {
+// purgeFolder records the purge in the home, and in any other folder whose history it changes.
+func purgeFolder(ctx context.Context, folder string, isHome bool, secret erase.Secret, dryRun bool) (paths []string, err error) {
 	dir, err := safefile.Open(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -95,12 +96,15 @@ func purgeFolder(ctx context.Context, folder string, secret erase.Secret, dryRun
 		paths, err = purgeMemory(tx, secret, dryRun)
 		return err
 	})
+	isRecorded := slices.Contains(paths, dir.Path(historyName))
 	// The sweep also takes what the above could not read, so it runs in any case.
 	swept, sweepErr := secret.Sweep(ctx, dir, dryRun)
-	if err == nil && !dryRun && len(paths) == 0 && len(swept) > 0 {
+	paths = append(paths, swept...)
+	needsRecord := isHome && !dryRun && !isRecorded && len(paths) > 0
+	if err == nil && needsRecord {
 		err = history.Update(ctx, func(tx *eventlog.Tx) error { return purgeHistory(tx, secret, nil) })
 	}
-	return append(paths, swept...), errors.Join(err, sweepErr)
+	return paths, errors.Join(err, sweepErr)
 }
 
 // purgeMemory replaces the secret in the documents, their copies and the history, and
@@ -138,7 +142,7 @@ func purgeMemory(tx *eventlog.Tx, secret erase.Secret, dryRun bool) (paths []str
 	if len(copies) > 0 {
 		paths = append(paths, tx.Dir.Path(historyName))
 	}
-	if err != nil || dryRun || len(paths) == 0 {
+	if err != nil || dryRun || len(copies) == 0 {
 		return paths, err
 	}
 	return paths, purgeHistory(tx, secret, copies)

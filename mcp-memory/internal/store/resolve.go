@@ -50,9 +50,6 @@ func mergeSides[File any](
 	for i := range staged {
 		staged[i] = string(textfile.Decode([]byte(staged[i])))
 	}
-	if sides.Base == "" {
-		sides.Base = staged[0]
-	}
 	found := Conflict{Path: d.path()}
 	ask := func(q conflict.Question) conflict.Side {
 		side := answer(q)
@@ -61,11 +58,7 @@ func mergeSides[File any](
 		}
 		return side
 	}
-	merged, both, err := merge(sides, ask)
-	if err != nil && staged[1] != "" {
-		// The markers can part a comma from its line. Git's index has both sides whole.
-		merged, both, err = merge(conflict.Sides{Base: staged[0], Ours: staged[1], Theirs: staged[2]}, ask)
-	}
+	merged, both, err := merge(sides.WithStages(staged[0], staged[1], staged[2]), ask)
 	if err != nil {
 		return nil, nil, s.dirs[d.project].Unparsable(d.name, cause)
 	}
@@ -107,14 +100,17 @@ func (s *Store) resolved(d document, answer conflict.Answer) (change, []conflict
 	c := change{to: d, action: actionReplace, resolves: true}
 	var both, kept []*entry.Entry
 	if d.name == memoryName {
-		if c.memory, both, err = mergeSides(s, d, text, cause, conflict.Sides.Memory, answer); err == nil {
-			kept = c.memory.Entries()
+		merged, sides, err := mergeSides(s, d, text, cause, conflict.Sides.Memory, answer)
+		if err != nil {
+			return change{}, nil, err
 		}
-	} else if c.pad, both, err = mergeSides(s, d, text, cause, conflict.Sides.Notepad, answer); err == nil {
-		kept = c.pad.Entries()
-	}
-	if err != nil {
-		return change{}, nil, err
+		c.memory, both, kept = merged.Text(), sides, merged.Entries()
+	} else {
+		merged, sides, err := mergeSides(s, d, text, cause, conflict.Sides.Notepad, answer)
+		if err != nil {
+			return change{}, nil, err
+		}
+		c.pad, both, kept = merged, sides, merged.Entries()
 	}
 	if open := s.conflictIn(d).Questions; len(open) > 0 {
 		return change{}, open, nil

@@ -87,10 +87,11 @@ func (s *Store) restoreToMemory(entries []*entry.Entry) (change, error) {
 		return change{}, err
 	}
 	c := change{to: s.target(memoryName), added: entry.Without(entries, before.Entries())}
-	if c.memory, err = before.Add(c.added...); err != nil {
+	after, err := before.Add(c.added...)
+	if err != nil {
 		return change{}, err
 	}
-	c.removed = before.Missing(c.memory)
+	c.memory, c.removed = after.Text(), before.Missing(after)
 	return c, nil
 }
 

@@ -21,6 +21,7 @@ type run struct {
 	Kind   entry.Kind `json:"kind"`
 	After  *string    `json:"after,omitzero"` // if it chose a place: the id of the entry before, or "" at the top
 	Last   string     `json:"last"`           // the id of its last entry
+	Time   string     `json:"time"`           // that entry's, which finds it without hashing the others
 }
 
 // place returns the index at which a new entry goes into its list in a document.
@@ -28,7 +29,7 @@ func (x *index) place(d document, list []*entry.Entry, e *entry.Entry) int {
 	branch := cmp.Or(d.checkout().Mark().Branch, d.project.Root)
 	at, own := -1, run{Branch: branch, Kind: e.Kind}
 	if i := slices.IndexFunc(x.Runs, func(r run) bool { return r.Branch == branch && r.Kind == e.Kind }); i >= 0 {
-		at, own = placeAfter(list, x.Runs[i].Last), x.Runs[i]
+		at, own = x.Runs[i].end(list), x.Runs[i]
 		x.Runs = slices.Delete(x.Runs, i, i+1)
 	}
 	if at < 0 {
@@ -38,7 +39,7 @@ func (x *index) place(d document, list []*entry.Entry, e *entry.Entry) int {
 			own.After = new(idBefore(list, at))
 		}
 	}
-	own.Last = e.ID()
+	own.Last, own.Time = e.ID(), e.Time
 	x.Runs = append(x.Runs[max(len(x.Runs)-mostRuns+1, 0):], own)
 	return at
 }
@@ -58,10 +59,10 @@ func (x *index) freePlace(list []*entry.Entry, kind entry.Kind) int {
 	return len(list)
 }
 
-// placeAfter returns the index after the entry with an id, or -1 if there is none.
-func placeAfter(list []*entry.Entry, id string) int {
+// end returns the index after the run, or -1 if its last entry is gone.
+func (r run) end(list []*entry.Entry) int {
 	for i, e := range slices.Backward(list) {
-		if e.HasID(id) {
+		if e.Time == r.Time && e.HasID(r.Last) {
 			return i + 1
 		}
 	}

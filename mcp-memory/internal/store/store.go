@@ -96,8 +96,8 @@ func (s *Store) create(p project.Project) (*safefile.Dir, error) {
 
 // change is the outcome of an edit to one of the files, not yet stored.
 type change struct {
-	memory *memoryfile.File // nil if unchanged
-	pad    *notepad.Pad     // likewise
+	memory string       // its new text; empty if unchanged
+	pad    *notepad.Pad // nil if unchanged
 	to     document
 
 	action   string // the type of the event that has the removed entries
@@ -106,7 +106,7 @@ type change struct {
 	resolves bool // it may replace a file that is in conflict
 }
 
-func (c change) isEmpty() bool { return c.memory == nil && c.pad == nil }
+func (c change) isEmpty() bool { return c.memory == "" && c.pad == nil }
 
 // update stores the change that edit makes from the files as they are under the
 // lock. It returns the number of the event that has what was removed, or 0.
@@ -152,14 +152,11 @@ func (s *Store) locked(ctx context.Context, work func(*eventlog.Tx, *index) erro
 }
 
 func (s *Store) commit(tx *eventlog.Tx, known *index, c change) (event int64, err error) {
-	if conflict := s.conflictIn(c.to); conflict != nil && !c.resolves {
+	if conflict := s.conflictIn(s.source(c.to.name)); conflict != nil && !c.resolves {
 		return 0, fault.New(fault.Damaged, "%w", conflict)
 	}
-	var text []byte
-	if c.memory != nil {
-		text = []byte(c.memory.Text())
-		s.cache.memory.Keep(text, c.memory)
-	} else {
+	text := []byte(c.memory)
+	if c.pad != nil {
 		text = []byte(c.pad.Text())
 	}
 	if len(text) > maxFileSize {

@@ -109,10 +109,18 @@ func (s *Store) reviewedIndex() *index {
 // reviewDocument compares a document with the copy from when it was last seen.
 func (s *Store) reviewDocument(known *index, r *record) {
 	d := known.documentOf(r)
+	stamp := d.stamp() // taken first, so that an edit during the review is not missed
+	if stamp != "" && stamp == r.Stamp {
+		return
+	}
 	text, _, err := s.readText(d)
 	isGone := errors.Is(err, fs.ErrNotExist)
 	seen, _ := known.dir.Read(r.copyName(), maxFileSize)
-	if (err != nil && !isGone) || bytes.Equal(text, seen) {
+	if err != nil && !isGone {
+		return
+	}
+	if bytes.Equal(text, seen) {
+		r.Stamp = stamp
 		return
 	}
 	present, err := entriesIn(d.name, string(text))
@@ -129,7 +137,7 @@ func (s *Store) reviewDocument(known *index, r *record) {
 			r.Vanished = append(r.Vanished, known.notice(d, r, uncommitted)...)
 		}
 	}
-	known.saw(r, text)
+	known.saw(r, text, stamp)
 }
 
 // adoptOrphans keeps what a removed worktree had not committed.

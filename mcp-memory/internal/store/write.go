@@ -44,7 +44,7 @@ func (s *Store) Write(ctx context.Context, content *jsondoc.Object, merge bool) 
 		if err != nil {
 			return change{}, err
 		}
-		c := change{memory: after, to: s.target(memoryName), action: actionReplace, removed: before.Missing(after), added: after.Missing(before)}
+		c := change{memory: after.Text(), to: s.target(memoryName), action: actionReplace, removed: before.Missing(after), added: after.Missing(before)}
 		for _, added := range c.added {
 			if err := added.CheckSize(); err != nil {
 				return change{}, err
@@ -200,10 +200,13 @@ func (s *Store) without(id string) (change, error) {
 		}
 		return c, err
 	}
-	c := change{to: s.target(memoryName), action: actionForget}
 	before, _, err := s.Memory()
-	if err == nil {
-		c.memory, c.removed, err = before.Remove(match)
+	if err != nil {
+		return change{}, err
 	}
-	return c, err
+	after, removed, err := before.Remove(match)
+	if err != nil {
+		return change{}, err
+	}
+	return change{memory: after.Text(), to: s.target(memoryName), action: actionForget, removed: removed}, nil
 }

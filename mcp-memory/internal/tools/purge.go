@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 
@@ -9,6 +10,7 @@ import (
 	"omx/mcp-memory/internal/store"
 	"omx/shared/fault"
 	"omx/shared/mcpserver"
+	"omx/shared/page"
 )
 
 type purgeInput struct {
@@ -37,6 +39,8 @@ func purgeTool(cache *store.Cache) mcpserver.Tool {
 		}
 		files, err := r.Purge(ctx, in.Secret, in.DryRun)
 		switch {
+		case err != nil && len(files) > 0 && !in.DryRun:
+			return purgeResult{}, fmt.Errorf("the secret was erased from %s, but not everywhere: %w", page.Count(len(files), "file"), err)
 		case err != nil:
 			return purgeResult{}, err
 		case len(files) == 0:
