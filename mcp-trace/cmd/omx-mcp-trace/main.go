@@ -4,8 +4,15 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"omx/mcp-trace/internal/tools"
 )
 
-func main() { os.Exit(tools.Server().Main(os.Args)) }
+// memoryLimit makes the collector work harder before a large history takes 100 MB.
+const memoryLimit = 72 << 20
+
+func main() {
+	debug.SetMemoryLimit(memoryLimit)
+	os.Exit(tools.Server().Main(os.Args))
+}

@@ -127,7 +127,8 @@ func TestAFileInAnyShapeCountsOnce(t *testing.T) {
 		"repeated token events": func(env *testenv.Env, path, text string) any {
 			var doubled strings.Builder
 			for line := range strings.Lines(text) {
-				if doubled.WriteString(line); strings.Contains(line, "token_usage") {
+				doubled.WriteString(line)
+				if strings.Contains(line, "token_usage") {
 					doubled.WriteString(line)
 				}
 			}
@@ -202,7 +203,8 @@ func TestTheCursorLeadsThroughEveryEntryOnce(t *testing.T) {
 			}
 			next--
 		}
-		if cursor = gjson.Get(reply, "cursor").Str; cursor == "" {
+		cursor = gjson.Get(reply, "cursor").Str
+		if cursor == "" {
 			break
 		}
 	}

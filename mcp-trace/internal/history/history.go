@@ -86,13 +86,13 @@ func (s *Selection) NoSuchSession() error {
 	return fault.New(fault.NotFound, "this project has no session %s; a search, or the list of sessions, gives their ids", s.sources.Session)
 }
 
-// Files lists the logs in Codex's home folder, oldest first.
-func Files() (home string, files []rollout.File, err error) {
+// Files lists the logs in Codex's home folder, oldest first: all, or those that began since a day.
+func Files(since time.Time) (home string, files []rollout.File, err error) {
 	home, err = codex.Home()
 	if err != nil {
 		return "", nil, err
 	}
-	files, err = rollout.List(home)
+	files, err = rollout.ListSince(home, since)
 	if err != nil {
 		return "", nil, fmt.Errorf("listing Codex's sessions: %w", err)
 	}
@@ -101,7 +101,7 @@ func Files() (home string, files []rollout.File, err error) {
 
 // Find reads the start of each log that may be in scope, and chooses among them.
 func (s *Selection) Find(ctx context.Context) error {
-	_, files, err := Files()
+	_, files, err := Files(time.Time{})
 	if err != nil {
 		return err
 	}

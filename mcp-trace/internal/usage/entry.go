@@ -112,7 +112,10 @@ func (e *entry) resume(reader *rollout.Reader, path string, info fs.FileInfo) in
 func (e *entry) read(records rollout.Records, info fs.FileInfo, limit int64) (size int64, _ error) {
 	var usage rollout.Usage // the latest; its limits are decoded once, at the end
 	var seen time.Time
-	defer func() { e.noteLimits(usage, seen) }()
+	defer func() {
+		e.noteLimits(usage, seen)
+		e.Counts = slices.Clone(e.Counts) // without the spare room, since every log's stay in memory
+	}()
 	e.Size, e.Modified = info.Size(), 0
 	for record, err := range records {
 		if err != nil || size >= limit {

@@ -28,7 +28,7 @@ type Usage struct {
 
 // Read reads what the cache lacks of the logs in scope.
 func Read(ctx context.Context, scope history.Scope) (*Usage, error) {
-	home, files, err := history.Files()
+	home, files, err := history.Files(time.Time{})
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +51,17 @@ func Read(ctx context.Context, scope history.Scope) (*Usage, error) {
 	return u, ctx.Err()
 }
 
-// The limits of Glance's work.
+// The limits of Glance's work. It misses a resumed session that is older than these days or logs.
 const (
-	glanceFiles = 2000
+	glanceDays  = 60
+	glanceFiles = 1500
 	glanceBytes = 4 << 20
 )
 
 // Glance is a Read of the time since scope.Since that does only a little work. What
 // it has read stays in the cache, so a later call gets further.
 func Glance(ctx context.Context, scope history.Scope) (*Usage, error) {
-	home, files, err := history.Files()
+	home, files, err := history.Files(scope.Since.AddDate(0, 0, -glanceDays))
 	if err != nil {
 		return nil, err
 	}

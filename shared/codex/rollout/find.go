@@ -33,9 +33,9 @@ type File struct {
 	Name string // without extensions, and so the same after compression or archiving
 }
 
-func fileIn(folder string, entry fs.DirEntry) (File, bool) {
+func fileAt(path string, entry fs.DirEntry) (File, bool) {
 	name, isLog := strings.CutSuffix(strings.TrimSuffix(entry.Name(), ".zst"), ".jsonl")
-	return File{filepath.Join(folder, entry.Name()), name}, isLog && strings.HasPrefix(name, "rollout-") && !entry.IsDir()
+	return File{path, name}, isLog && strings.HasPrefix(name, "rollout-") && !entry.IsDir()
 }
 
 // IsThread reports whether the file is one of the thread's. The file of a revert
@@ -54,8 +54,13 @@ func (f File) Day() string {
 }
 
 // List returns the logs in a Codex home folder, archived ones too, oldest first.
-func List(home string) ([]File, error) {
+func List(home string) ([]File, error) { return ListSince(home, time.Time{}) }
+
+// ListSince is List for the logs that began on or after a local day. It does not open the folders of earlier days.
+func ListSince(home string, day time.Time) ([]File, error) {
 	var files []File
+	firstDay, firstFolder := day.Format(time.DateOnly), dayFolder(home, day)
+	live := filepath.Join(home, liveFolder) + string(os.PathSeparator)
 	seen := make(map[string]bool)
 	visit := func(path string, entry fs.DirEntry, err error) error {
 		if errors.Is(err, fs.ErrNotExist) {
@@ -64,7 +69,12 @@ func List(home string) ([]File, error) {
 		if err != nil {
 			return err
 		}
-		if file, ok := fileIn(filepath.Dir(path), entry); ok && !seen[file.Name] {
+		earlier := strings.HasPrefix(path, live) && path < firstFolder && !strings.HasPrefix(firstFolder, path)
+		if entry.IsDir() && earlier && !day.IsZero() {
+			return fs.SkipDir
+		}
+		file, isLog := fileAt(path, entry)
+		if isLog && !seen[file.Name] && (day.IsZero() || file.Day() >= firstDay) {
 			seen[file.Name] = true
 			files = append(files, file)
 		}
@@ -148,7 +158,7 @@ func dayFolder(home string, day time.Time) string {
 func lastIn(folder string, wanted func(File) bool) string {
 	entries, _ := os.ReadDir(folder) // most days have no folder
 	for _, entry := range slices.Backward(entries) {
-		if file, ok := fileIn(folder, entry); ok && wanted(file) {
+		if file, ok := fileAt(filepath.Join(folder, entry.Name()), entry); ok && wanted(file) {
 			return file.Path
 		}
 	}
