@@ -7,6 +7,7 @@ import (
 	"omx/mcp-trace/internal/history"
 	"omx/mcp-trace/internal/price"
 	"omx/mcp-trace/internal/request"
+	"omx/shared/codex/rollout"
 )
 
 const (
@@ -27,6 +28,7 @@ type Thread struct {
 	reasoning int64
 	unlogged  map[key]int64 // what the first request had beyond the log's text
 	repeats   repeats
+	commands  map[string]key   // recent ones, so that each is parsed once
 	previous  *request.Request // nil after a compaction
 	earlier   earlierCompaction
 
@@ -55,7 +57,7 @@ func (t *Thread) Add(piece request.Piece) {
 	case request.Message:
 		t.addMessage(piece)
 	case request.Output:
-		cause := keyOfOutput(piece.Action)
+		cause := t.keyOf(piece.Action)
 		t.tally.noteUse(piece)
 		var again int64
 		if cause.cause == Reads || cause.cause == Searches || cause.cause == Git {
@@ -64,6 +66,19 @@ func (t *Thread) Add(piece request.Piece) {
 		t.grow(key{ReReads, cause.name}, again)
 		t.grow(cause, tokens-again)
 	}
+}
+
+func (t *Thread) keyOf(action *rollout.Action) key {
+	if action == nil || action.Command == "" {
+		return keyOfOutput(action)
+	}
+	if t.commands == nil || len(t.commands) >= maxNames {
+		t.commands = make(map[string]key)
+	}
+	if _, known := t.commands[action.Command]; !known {
+		t.commands[action.Command] = keyOfOutput(action)
+	}
+	return t.commands[action.Command]
 }
 
 func (t *Thread) addMessage(piece request.Piece) {
@@ -147,7 +162,7 @@ func (t *Thread) share(sent *request.Request) {
 	if sent.OnlyPolls() {
 		var name string
 		if len(sent.Polled) > 0 {
-			name = keyOfOutput(sent.Polled[0]).name
+			name = t.keyOf(sent.Polled[0]).name
 		}
 		t.tally.charge(key{Polls, name}, left)
 		return

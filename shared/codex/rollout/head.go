@@ -54,11 +54,31 @@ func (r *Record) Head() (head Head, ok bool) {
 		return head, false
 	}
 	// The line is long, and is not checked: damage in it could only hide the later fields.
-	head = headOf(gjson.Parse(string(r.rest)))
+	fields, instructionBytes := withoutInstructions(r.rest)
+	head = headOf(gjson.Parse(fields))
+	head.InstructionBytes = instructionBytes
 	if head.Began.IsZero() {
 		head.Began = r.Time()
 	}
 	return head, true
+}
+
+// withoutInstructions takes the text of Codex's instructions, which is most of a head, out of its payload.
+func withoutInstructions(payload []byte) (fields string, removed int) {
+	const opening = `"base_instructions":{"text":"`
+	before, text, found := bytes.Cut(payload, []byte(opening))
+	for end := 0; found; end++ {
+		length := bytes.IndexByte(text[end:], '"')
+		if length < 0 {
+			break
+		}
+		end += length
+		backslashes := end - len(bytes.TrimRight(text[:end], `\`))
+		if backslashes%2 == 0 {
+			return string(before) + opening + string(text[end:]), end
+		}
+	}
+	return string(payload), 0
 }
 
 // headOf clones the ids, so that a head does not keep its long line in memory.
@@ -81,8 +101,6 @@ func headOf(payload gjson.Result) (head Head) {
 			head.Began = value.Time()
 		case "history_base":
 			head.Base = Base{strings.Clone(value.Get("thread_id").Str), value.Get("end_byte_offset").Int()}
-		case "base_instructions":
-			head.InstructionBytes = len(value.Raw)
 		case "history_mode":
 			head.paginated = value.Str == "paginated"
 		case "subagent_history_start_ordinal":

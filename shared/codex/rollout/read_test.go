@@ -113,3 +113,16 @@ func TestFollowWaitsForAWholeLine(t *testing.T) {
 		t.Errorf("got %v, want %v", kinds, want)
 	}
 }
+
+func TestHead(t *testing.T) {
+	instructions := quoted(strings.Repeat(`Say "hi". `, 500) + `\`)
+	path := logOf(t, line("session_meta", `{"id":"a","cwd":"/p","base_instructions":{"text":`+instructions+
+		`},"git":{"repository_url":"ssh://git@example.com/a/b.git"}}`))
+	whole, err := ReadHead(path)
+	if err != nil || whole.Repository != "example.com/a/b" || whole.InstructionBytes != len(instructions)-2 {
+		t.Errorf("got %+v and %v", whole, err)
+	}
+	if start, err := new(Reader).PeekHead(path); err != nil || start.Thread != "a" || start.Dir != "/p" {
+		t.Errorf("peeking gave %+v and %v", start, err)
+	}
+}

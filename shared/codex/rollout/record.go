@@ -61,9 +61,15 @@ func (r *Record) Time() time.Time {
 // Valid reports whether the whole line is a JSON object. Kind alone does not
 // show that, because it is read from the start of the line.
 func (r *Record) Valid() bool {
-	if !r.checked {
-		r.checked, r.valid = true, r.Kind != KindDamaged && gjson.ValidBytes(r.Line)
+	switch {
+	case r.checked:
+	case r.Kind == KindUsage:
+		// A count has no free text, so its braces show whether it was cut short, and far faster.
+		r.valid = bytes.Count(r.Line, []byte("{")) == bytes.Count(r.Line, []byte("}"))
+	case r.Kind != KindDamaged:
+		r.valid = gjson.ValidBytes(r.Line)
 	}
+	r.checked = true
 	return r.valid
 }
 

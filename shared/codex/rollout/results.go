@@ -83,11 +83,30 @@ func (t *Tracker) settle(call *pendingCall, step Step, action *Action, output *O
 	case step.Kind == StepPatch && !call.script:
 		action.Failed = !strings.HasPrefix(action.Output, "Success")
 	case step.Kind == StepPatch:
-		action.Failed = output.Failed || strings.Contains(action.Output, "verification failed")
+		t.settlePatch(call, action, output)
+		return
 	case step.Kind == StepRun:
 		action.Failed = output.Failed && len(call.steps) == 1
 	}
 	t.endWithoutItem(action)
+}
+
+// settlePatch ends a script's patch. A script that threw stopped at its first
+// rejected patch, or before any, so the others were never tried.
+func (t *Tracker) settlePatch(call *pendingCall, patch *Action, output *Output) {
+	blames := func(chunk Chunk) bool {
+		return strings.Contains(chunk.Text, ToolPatch) || strings.Contains(chunk.Text, "patch rejected")
+	}
+	switch {
+	case !output.Failed:
+		patch.Failed = strings.Contains(patch.Output, "verification failed") // which the script caught
+	case !call.blamed && slices.ContainsFunc(output.Chunks, blames):
+		patch.Failed, call.blamed = true, true
+	default:
+		t.forget(patch)
+		return
+	}
+	t.end(patch)
 }
 
 // endWithoutItem ends an action, and passes over its item if that comes later.

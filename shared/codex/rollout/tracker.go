@@ -69,6 +69,7 @@ type Tracker struct {
 // pendingCall is a call that waits for its output.
 type pendingCall struct {
 	script  bool
+	blamed  bool // the script's failure has been put down to one of its patches
 	steps   []Step
 	actions []*Action // one for each step; nil for a poll of an unknown command
 }
@@ -232,8 +233,12 @@ func (t *Tracker) commandIn(process string) *Action {
 
 func (t *Tracker) end(action *Action) {
 	action.Ended = cmp.Or(t.now, time.Unix(0, 0)) // the oldest logs have no times
-	t.open = slices.DeleteFunc(t.open, func(a *Action) bool { return a == action })
+	t.forget(action)
 	t.ended = append(t.ended, action)
+}
+
+func (t *Tracker) forget(action *Action) {
+	t.open = slices.DeleteFunc(t.open, func(a *Action) bool { return a == action })
 }
 
 func (t *Tracker) addItem(item Action) {

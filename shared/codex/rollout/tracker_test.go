@@ -130,7 +130,12 @@ func TestTracker(t *testing.T) {
 			log: newHead + custom("1", "apply_patch", "x") + result("1", "apply_patch verification failed: no such file"), ended: "apply_patch failed",
 		},
 		"a rejected patch in a script": {
-			log: newHead + custom("1", "exec", "await tools.apply_patch(p)") + result("1", "Script failed\nOutput:\n", "no"), ended: "apply_patch failed",
+			log: newHead + custom("1", "exec", "await tools.apply_patch(p); await tools.apply_patch(q)") +
+				result("1", "Script failed\nOutput:\n", "Script error:\napply_patch verification failed"),
+			ended: "apply_patch failed",
+		},
+		"a script that fails before its patch": {
+			log: newHead + custom("1", "exec", "f(); await tools.apply_patch(p)") + result("1", "Script failed\nOutput:\n", "f is not defined"),
 		},
 		"a refused command": {
 			log:   newHead + direct("1", "exec_command", `{"cmd":"rm x"}`) + result("1", "exec_command failed: rejected"),

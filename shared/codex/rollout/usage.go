@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,29 +43,37 @@ func (r *Record) Usage() (Usage, bool) {
 	payload, ok := r.payload(KindUsage)
 	// A count has no free text, so a name in quotes can only be a key. Searching for it
 	// is several times faster than walking down to it, and costs are nearly all this.
-	member := func(quotedName string) gjson.Result {
+	member := func(quotedName string) string {
 		_, rest, _ := strings.Cut(payload.Raw, quotedName)
-		return gjson.Parse(strings.TrimLeft(rest, ": "))
+		return strings.TrimLeft(rest, ": ")
 	}
 	if r.is("token_usage_record") {
 		return Usage{Last: tokensOf(member(`"usage"`)), Total: tokensOf(member(`"thread_token_usage"`))}, ok
 	}
-	return Usage{tokensOf(member(`"last_token_usage"`)), tokensOf(member(`"total_token_usage"`)), member(`"rate_limits"`).Raw}, ok
+	return Usage{tokensOf(member(`"last_token_usage"`)), tokensOf(member(`"total_token_usage"`)), member(`"rate_limits"`)}, ok
 }
 
-func tokensOf(usage gjson.Result) (tokens Tokens) {
-	for key, value := range usage.ForEach {
-		switch key.Str {
-		case "input_tokens":
-			tokens.Input = value.Int()
-		case "cached_input_tokens":
-			tokens.Cached = value.Int()
-		case "cache_write_input_tokens":
-			tokens.CacheWrite = value.Int()
-		case "output_tokens":
-			tokens.Output = value.Int()
-		case "reasoning_output_tokens":
-			tokens.Reasoning = value.Int()
+// tokensOf reads the object of whole numbers with which text starts.
+func tokensOf(text string) (tokens Tokens) {
+	text, isObject := strings.CutPrefix(text, "{")
+	if !isObject {
+		return tokens
+	}
+	text, _, _ = strings.Cut(text, "}")
+	for member := range strings.SplitSeq(text, ",") {
+		name, digits, _ := strings.Cut(member, ":")
+		count, _ := strconv.ParseInt(strings.TrimSpace(digits), 10, 64) // null counts as 0
+		switch strings.TrimSpace(name) {
+		case `"input_tokens"`:
+			tokens.Input = count
+		case `"cached_input_tokens"`:
+			tokens.Cached = count
+		case `"cache_write_input_tokens"`:
+			tokens.CacheWrite = count
+		case `"output_tokens"`:
+			tokens.Output = count
+		case `"reasoning_output_tokens"`:
+			tokens.Reasoning = count
 		}
 	}
 	// Not total_tokens: when the context overflows, Codex sets that to the window's size.
