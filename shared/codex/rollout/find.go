@@ -101,7 +101,7 @@ func Latest(days, count int) (files []File) {
 		folder := dayFolder(home, time.Now().AddDate(0, 0, -back))
 		entries, _ := os.ReadDir(folder) // most days have no folder
 		for _, entry := range slices.Backward(entries) {
-			if file, ok := fileIn(folder, entry); ok && len(files) < count {
+			if file, ok := fileAt(filepath.Join(folder, entry.Name()), entry); ok && len(files) < count {
 				files = append(files, file)
 			}
 		}
