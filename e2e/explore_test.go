@@ -60,3 +60,13 @@ func TestExploreHandsCommandsToSparkshell(t *testing.T) {
 		t.Errorf("there is a .omx folder, or the model was asked %d times", len(model.Requests()))
 	}
 }
+
+func TestExploreAsksCodeIntelligenceForCallersAndTests(t *testing.T) {
+	env := installed(t, codextest.NewModel(t))
+	env.Write("go.mod", "module app\n\ngo 1.22\n")
+	env.Write("auth.go", loginSource+"\nfunc Serve() { Login() }\n")
+	env.Write("auth_test.go", "package app\n\nimport \"testing\"\n\nfunc TestServe(t *testing.T) { Serve() }\n")
+	ask := func(question string) string { return env.Run("omx", "explore", "--backend", "local", question) }
+	testenv.Want(t, ask("what calls Login?"), "Code intelligence", "auth.go:6: func Serve() { Login() }")
+	testenv.Want(t, ask("which tests cover Login?"), "Code intelligence", "function TestServe", "Run `go test")
+}

@@ -21,25 +21,53 @@ const (
 	longestName   = 100
 )
 
+const byName = "Calls are matched by name, so one may go to another function of that name."
+
 // FromRanking presents a search, with the best hit whole if that fits. With withCalls,
 // what that hit calls is listed too. notice may be empty.
 func FromRanking(result search.Result, withCalls bool, notice string) Answer {
 	a := Answer{Backend: Local, Answer: verdict(result), Notice: page.Line(notice, longestNotice)}
-	a.addFiles(result.Hits)
 	if len(result.Hits) == 0 {
 		a.NextSteps = []string{"Ask again with words that the code would use, or with the name of a symbol."}
 		return a
 	}
-	if withCalls {
+	if withCalls && len(result.Calls) > 0 {
+		a.Answer += " " + byName
+		a.addFiles(result.Hits)
 		a.addRelationships(callLines(result.Calls))
+	} else {
+		a.addFiles(a.besideBest(result.Hits))
 	}
 	// The best hit comes before the links, and those come before the other hits.
 	a.addBest(result.Hits[0])
 	a.addRelationships(linkLines(result.Links))
 	for _, hit := range result.Hits[1:] {
-		a.addWhole(hit)
+		if slices.Contains(a.Files, fileOf(hit)) {
+			a.addWhole(hit)
+		}
 	}
 	return a
+}
+
+// besideBest returns the hits to list. The last ones give way if that lets the best be quoted whole.
+func (a *Answer) besideBest(hits []search.Hit) []search.Hit {
+	const fewest = 5 // files
+	for kept := hits; hits[0].IsFunction() && countFiles(kept) >= min(fewest, countFiles(hits)); kept = kept[:len(kept)-1] {
+		trial := *a
+		trial.addFiles(kept)
+		if trial.addWhole(hits[0]) {
+			return kept
+		}
+	}
+	return hits
+}
+
+func countFiles(hits []search.Hit) int {
+	paths := map[string]bool{}
+	for _, hit := range hits {
+		paths[hit.Path] = true
+	}
+	return len(paths)
 }
 
 func (a *Answer) fits() bool {

@@ -30,13 +30,12 @@ func FromRelation(r relation.Result, notice string) Answer {
 
 func summary(r relation.Result) string {
 	symbol := "`" + page.Line(r.Symbol, longestName) + "`"
-	text := symbol + " is not defined here."
+	text := "No definition of " + symbol + " was found."
 	if len(r.Definitions) > 0 {
-		var places []string
-		for _, hit := range r.Definitions {
-			places = append(places, "`"+fileOf(hit).place()+"`")
-		}
-		text = fmt.Sprintf("%s is defined at %s.", symbol, someOf(places))
+		text = fmt.Sprintf("%s is defined at `%s`.", symbol, page.Line(fileOf(r.Definitions[0]).place(), longestNotice/2))
+	}
+	if len(r.Definitions) > 1 {
+		text += " Other definitions have the same name."
 	}
 	method := "Comparing names as text"
 	if r.CodeIntel != "" {
@@ -91,13 +90,14 @@ func howToListAll(r relation.Result) string {
 // addFlow shows a function, what it calls, and what calls it.
 func (a *Answer) addFlow(r relation.Result) {
 	const mostCallers = 4
+	a.Answer += " " + byName
 	definition := r.Definitions[0]
 	hits := []search.Hit{definition}
 	var lines []string
 	for _, use := range r.Uses[:min(len(r.Uses), mostCallers)] {
-		lines = append(lines, fmt.Sprintf("%s calls %s (`%s`)", cmp.Or(use.Name, use.Path), definition.Name, focusOf(use)))
+		lines = append(lines, fmt.Sprintf("%s calls %s (`%s`)", cmp.Or(use.Name, use.Path), r.Symbol, focusOf(use)))
 	}
-	if calls := r.Ranking.Calls; len(calls) > 0 && fileOf(calls[0].From) == fileOf(definition) {
+	if calls := r.Ranking.Calls; len(calls) > 0 && calls[0].From.Path == definition.Path && calls[0].From.Name == definition.Name {
 		lines = append(lines, callLines(calls)...)
 		for _, call := range calls {
 			hits = append(hits, call.To)

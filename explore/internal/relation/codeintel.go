@@ -2,7 +2,6 @@ package relation
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -49,17 +48,13 @@ func (r *Result) askCodeIntel(ctx context.Context, tree files.Tree, program stri
 		places, total = reply.Tests, reply.TestCount
 	}
 	for _, p := range places {
-		if relative, err := filepath.Rel(tree.Root, p.File); err == nil {
-			p.File = relative
+		if _, inTree := slices.BinarySearch(tree.Files, p.File); !inTree {
+			return nil // it reads the whole project, of which the tree is only a part
 		}
-		// It reads the whole project, of which the tree may be a part.
-		if _, inTree := slices.BinarySearch(tree.Files, filepath.ToSlash(p.File)); inTree {
-			uses = append(uses, search.Use{Path: filepath.ToSlash(p.File), Line: p.Line})
-		}
+		uses = append(uses, search.Use{Path: p.File, Line: p.Line})
 	}
-	if len(uses) < min(total, maxShown) {
-		return nil // its list is cut short, or reaches outside the tree
+	if len(uses) > 0 {
+		r.Total, r.Commands = total, reply.Commands
 	}
-	r.Total, r.Commands = total, reply.Commands
 	return uses
 }

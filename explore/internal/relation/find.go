@@ -34,7 +34,14 @@ type Result struct {
 // codeIntel is the path of omx-mcp-codeintel, or empty.
 func Find(ctx context.Context, tree files.Tree, q Question, codeIntel string) (r Result, found bool, err error) {
 	r.Question = q
-	r.Ranking, err = search.Run(ctx, tree, q.Symbol)
+	having := tree // a flow leads on into files that do not have the name
+	if q.Kind != Flow {
+		having, err = search.Having(ctx, tree, q.name())
+		if err != nil {
+			return Result{}, false, err
+		}
+	}
+	r.Ranking, err = search.Run(ctx, having, q.Symbol)
 	if err != nil {
 		return Result{}, false, err
 	}
@@ -47,11 +54,13 @@ func Find(ctx context.Context, tree files.Tree, q Question, codeIntel string) (r
 	if q.Kind == Flow && !r.Definitions[0].IsFunction() {
 		return Result{}, false, nil
 	}
-	uses, err := r.uses(ctx, tree, codeIntel)
+	uses, err := r.uses(ctx, tree, having, codeIntel)
 	if err != nil {
 		return Result{}, false, err
 	}
-	slices.SortStableFunc(uses, func(a, b search.Use) int { return cmp.Compare(standing(a), standing(b)) })
+	if q.Kind != Tests {
+		slices.SortStableFunc(uses, func(a, b search.Use) int { return cmp.Compare(standing(a), standing(b)) })
+	}
 	r.Total = max(r.Total, len(uses))
 	r.Uses, err = search.HitsAt(ctx, tree, uses[:min(len(uses), maxShown)])
 	return r, r.Definitions != nil || r.Total > 0, err
@@ -77,7 +86,8 @@ func standing(use search.Use) int {
 	return 0
 }
 
-func (r *Result) uses(ctx context.Context, tree files.Tree, codeIntel string) ([]search.Use, error) {
+// uses finds the callers or the tests. having is the part of the tree that has the name.
+func (r *Result) uses(ctx context.Context, tree, having files.Tree, codeIntel string) ([]search.Use, error) {
 	// Code intelligence lists calls, which would leave out most uses of a type or a constant.
 	if codeIntel != "" && r.Definitions != nil && r.Definitions[0].IsFunction() {
 		if uses := r.askCodeIntel(ctx, tree, codeIntel); len(uses) > 0 {
@@ -85,7 +95,7 @@ func (r *Result) uses(ctx context.Context, tree files.Tree, codeIntel string) ([
 			return uses, nil
 		}
 	}
-	uses, err := search.Uses(ctx, tree, r.name())
+	uses, err := search.Uses(ctx, having, r.name())
 	if err != nil || r.Kind != Tests {
 		return uses, err
 	}

@@ -28,6 +28,7 @@ type block struct {
 func (src *source) splitBlocks() {
 	src.blocks = []*block{{start: 1, end: src.lines()}}
 	owners := slices.Repeat(src.blocks, src.lines()+1)
+	src.owners = owners
 	for i := range src.definitions {
 		d := &src.definitions[i]
 		if outer := owners[d.Line]; outer.definition != nil && outer.absorbs(d) {
@@ -39,7 +40,6 @@ func (src *source) splitBlocks() {
 			owners[line] = b
 		}
 	}
-	src.owners = owners
 	for _, owner := range owners[1:] {
 		owner.lines++
 	}
@@ -56,7 +56,8 @@ func (b *block) absorbs(d *definition) bool {
 
 // commentStart returns the first line of the comments and annotations above a line.
 func (src *source) commentStart(line int) int {
-	for ; line > 1; line-- {
+	outer := src.owners[line]
+	for ; line > 1 && src.owners[line-1] == outer; line-- {
 		text := bytes.TrimSpace(src.cut(src.content, line-1, line-1))
 		if len(text) == 0 || bytes.IndexByte([]byte("/*#@-"), text[0]) < 0 {
 			break

@@ -8,14 +8,16 @@ import (
 // Call says that one function calls another. Names are compared as text.
 type Call struct{ From, To Hit }
 
-// calls returns what the best hit calls, and then what those functions call.
-// It leaves out a name that may stand for several functions.
-func (s *searcher) calls(ranked []*candidate) (found []Call) {
+// calls returns what the best function among the hits calls, and then what those
+// functions call. It leaves out a name that may stand for several functions.
+func calls(ranked []*candidate, hits []Hit) (found []Call) {
 	const mostCalls, mostFromOne = 12, 8
-	if len(ranked) == 0 {
+	i := slices.IndexFunc(hits, Hit.IsFunction)
+	if i < 0 {
 		return nil
 	}
-	first := place{s.sortedBlocks(ranked[0].source)[0], ranked[0]}
+	file := ranked[slices.IndexFunc(ranked, func(c *candidate) bool { return c.path == hits[i].Path })]
+	first := place{file.source.innermost(hits[i].Focus), file}
 	if !first.isFunction() {
 		return nil
 	}
@@ -34,11 +36,12 @@ func (s *searcher) calls(ranked []*candidate) (found []Call) {
 	return found[:min(len(found), mostCalls)]
 }
 
-// calls tells a call from a variable of the same name.
+// calls tells a call from a variable of the same name. A method of what another
+// call returns does not count, as nothing tells its type.
 func (p place) calls(name string) bool {
 	code := p.file.source.cut(p.file.source.code, p.Line, p.end)
 	for at := range occurrences(code, name) {
-		if bytes.HasPrefix(code[at+len(name):], []byte("(")) {
+		if bytes.HasPrefix(code[at+len(name):], []byte("(")) && !bytes.HasSuffix(code[:at], []byte(").")) {
 			return true
 		}
 	}

@@ -83,8 +83,9 @@ func (s *searcher) run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	best := ranked[:min(len(ranked), maxFiles)]
+	hits := s.hits(best)
 	result := Result{
-		Hits: s.hits(best), Calls: s.calls(ranked), Links: links(best),
+		Hits: hits, Calls: calls(ranked, hits), Links: links(best),
 		Searched: s.files, Skipped: slices.Concat(s.tree.Unreadable, unread),
 	}
 	for i, t := range s.query.terms {

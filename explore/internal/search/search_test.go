@@ -122,6 +122,7 @@ func TestBOMAndCRLFChangeNothing(t *testing.T) {
 func FuzzRun(f *testing.F) {
 	f.Add("a.B `c` É", "def c():\r\n  É = '\xff'")
 	f.Add("?!", "")
+	f.Add("Crash\n\n  File \"a.py\", line 9, in c\n```\nx.y::z(../a.py:1)\nError: a b c", "# c\ndef c():\n  z()\ndef z(): pass")
 	f.Fuzz(func(t *testing.T, question, content string) {
 		for _, hit := range rankIn(t, write(t, map[string]string{"a.py": content, "b.rs": content}), question).Hits {
 			if hit.Start < 1 || hit.End < hit.Start || hit.End > 1+strings.Count(content, "\n") {
@@ -137,11 +138,18 @@ func BenchmarkSearch(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
+	issue, err := os.ReadFile("testdata/issue.md")
+	if err != nil {
+		b.Fatal(err)
+	}
+	questions := [][2]string{{"question", "how does the Decoder report a syntax error"}, {"issue", string(issue)}}
 	for _, folder := range []string{"src/encoding", "src"} {
-		b.Run(folder, func(b *testing.B) {
-			for b.Loop() {
-				rankIn(b, filepath.Join(strings.TrimSpace(string(goRoot)), folder), "how does the Decoder report a syntax error")
-			}
-		})
+		for _, question := range questions {
+			b.Run(folder+"/"+question[0], func(b *testing.B) {
+				for b.Loop() {
+					rankIn(b, filepath.Join(strings.TrimSpace(string(goRoot)), folder), question[1])
+				}
+			})
+		}
 	}
 }

@@ -203,3 +203,10 @@ func TestALongFunctionIsCutAroundItsBestLines(t *testing.T) {
 		t.Errorf("got lines %d to %d, around %d", h.Start, h.End, h.Focus)
 	}
 }
+
+func TestADirectiveIsNoCommentOfTheNext(t *testing.T) {
+	c := rankingCase{"MAX_ITEMS", tree{"a.h": "#define MIN 1\n/* the most */\n#define MAX_ITEMS 9\n"}}
+	if h := c.run(t, func(*searcher) {})[0]; h.Start != 2 || h.End != 3 {
+		t.Errorf("got lines %d to %d", h.Start, h.End)
+	}
+}

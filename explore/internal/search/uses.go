@@ -19,6 +19,23 @@ type Use struct {
 	InTest bool
 }
 
+// Having returns the part of a tree that has a name as a whole word, which is far quicker to find than a ranking.
+func Having(ctx context.Context, tree files.Tree, name string) (files.Tree, error) {
+	has := make([]bool, len(tree.Files))
+	unread, err := tree.Read(ctx, MaxFileSize, func() files.Visitor {
+		return func(index int, content []byte) {
+			has[index] = mentions(bytes.TrimPrefix(content, []byte(textfile.BOM)), name)
+		}
+	})
+	part := files.Tree{Root: tree.Root, Unreadable: slices.Concat(tree.Unreadable, unread)}
+	for i, file := range tree.Files {
+		if has[i] {
+			part.Files = append(part.Files, file)
+		}
+	}
+	return part, err
+}
+
 // Uses returns the lines of code that have one of the names, in order of path and line. It
 // passes over comments, strings, imports and definitions, and knows nothing of types.
 func Uses(ctx context.Context, tree files.Tree, names ...string) ([]Use, error) {
