@@ -68,7 +68,8 @@ func BenchmarkHeaderGet(b *testing.B) {
 			if filepath.IsAbs(r.File) {
 				place = strings.TrimPrefix(place, dir)
 			}
-			if got = append(got, place); r.File == "header.go" {
+			got = append(got, place)
+			if r.File == "header.go" {
 				declaration = append(declaration, place)
 			}
 		}
@@ -84,7 +85,8 @@ func BenchmarkHeaderGet(b *testing.B) {
 		want = append(want, line[:strings.LastIndexByte(line, '-')])
 	}
 	slices.Sort(got)
-	if slices.Sort(want); err != nil || !slices.Equal(got, want) {
+	slices.Sort(want)
+	if err != nil || !slices.Equal(got, want) {
 		b.Fatalf("got %d references, and gopls %d: %v", len(got), len(want), err)
 	}
 	for b.Loop() {

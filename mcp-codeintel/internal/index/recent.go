@@ -9,8 +9,11 @@ import (
 	"omx/mcp-codeintel/internal/symbols"
 )
 
-// maxRecent is how many files' symbols are kept for questions about one file.
-const maxRecent = 8
+// The bounds of the files whose symbols are kept for the next question.
+const (
+	maxRecent      = 256
+	maxRecentBytes = 16 << 20
+)
 
 // recent is the files that were asked about last, the newest first.
 type recent struct {
@@ -36,6 +39,12 @@ func (x *Index) SymbolsOf(file *source.File) symbols.List {
 		}
 	}
 	list := symbols.Of(file)
-	r.files = slices.Insert(r.files[:min(len(r.files), maxRecent-1)], 0, recentFile{file.Path, file.Text, list})
+	kept, size := 0, len(file.Text)
+	for kept < min(len(r.files), maxRecent-1) && size+len(r.files[kept].text) <= maxRecentBytes {
+		size += len(r.files[kept].text)
+		kept++
+	}
+	clear(r.files[kept:])
+	r.files = slices.Insert(r.files[:kept], 0, recentFile{file.Path, file.Text, list})
 	return list
 }

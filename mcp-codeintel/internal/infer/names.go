@@ -179,7 +179,8 @@ func (p *Project) inFile(file *source.File, name string) Value {
 // topLevel returns what a file defines or imports under a name.
 func (p *Project) topLevel(file *source.File, name string) Value {
 	for _, d := range p.Symbols(file).Definitions {
-		if d.Name == name && (d.Container == "" || strings.HasSuffix(d.Container, "exports")) {
+		isTopLevel := d.Container == "" || strings.HasSuffix(d.Container, "exports")
+		if d.Name == name && isTopLevel && (symbols.IsBlock(d) || !p.IsInImport(file, d.Offset)) {
 			return p.defined(file, d.Offset)
 		}
 	}

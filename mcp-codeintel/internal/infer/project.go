@@ -27,6 +27,8 @@ type Project struct {
 	index     *index.Index
 	units     map[string]*unit // by path
 	resolved  map[place]Value
+	usual     map[string]Value // by the name of a variable
+	filesWith func(text string) []*source.File
 	depth     int // of the questions that wait for another's answer
 }
 
@@ -48,10 +50,15 @@ type place struct {
 // NewProject lists a language's files below root.
 func NewProject(ctx context.Context, w *workspace.Workspace, x *index.Index, root string, l language.Language) (*Project, error) {
 	tree, err := w.Files(ctx, root, language.Holds(l))
-	return &Project{
+	p := &Project{
 		Language: l, Traits: l.Traits(), Tree: tree,
-		workspace: w, index: x, units: map[string]*unit{}, resolved: map[place]Value{},
-	}, err
+		workspace: w, index: x, units: map[string]*unit{}, resolved: map[place]Value{}, usual: map[string]Value{},
+	}
+	p.filesWith = func(text string) []*source.File {
+		found, _, _ := p.Scan(ctx, text) // a guess can do with fewer
+		return found
+	}
+	return p, err
 }
 
 // Read returns a file by its absolute path.

@@ -116,8 +116,10 @@ func (p *Project) valueOf(v Value) Value {
 	}
 	binding, ok := p.Language.Binding(s.File, s.Offset)
 	switch {
-	case !ok, binding.Kind == language.Opaque:
+	case !ok:
 		return Value{}
+	case binding.Kind == language.Opaque:
+		return p.usualType(s.Name)
 	case binding.Kind == language.Untyped:
 		return Value{Kind: Untyped}
 	case binding.Kind == language.Typed:
@@ -131,6 +133,38 @@ func (p *Project) valueOf(v Value) Value {
 	}
 	value.isCollection = value.isCollection && binding.Kind != language.Iterated
 	return value
+}
+
+// usualType guesses the type of a callback's parameter, or of any other variable whose declaration
+// says nothing, from the type that the project mostly gives to variables of that name.
+func (p *Project) usualType(name string) Value {
+	const maxVotes = 24
+	if v, isKnown := p.usual[name]; isKnown {
+		return v
+	}
+	p.usual[name] = Value{}
+	votes, total := map[Value]int{}, 0
+	for _, file := range p.filesWith(name + ": ") {
+		if total == maxVotes {
+			break
+		}
+		uses := p.Uses(file, name)
+		i := slices.IndexFunc(uses, func(use int) bool {
+			binding, ok := p.Language.Binding(file, use)
+			return ok && binding.Kind == language.Typed
+		})
+		if i < 0 {
+			continue
+		}
+		total++
+		votes[p.valueOf(p.defined(file, uses[i]))]++
+	}
+	for v, count := range votes {
+		if v.Kind == Defined && 2*count > total {
+			p.usual[name] = v
+		}
+	}
+	return p.usual[name]
 }
 
 // IsAccessor reports whether a method runs when its name is read, without a call.

@@ -82,6 +82,8 @@ type Traits struct {
 	Calls       CallSyntax
 	// FollowsImports is set if Modules and Declarations can tell what a name stands for.
 	FollowsImports bool
+	// SharesCalls is set if the language's servers count the calls of one member for all that override the same one.
+	SharesCalls bool
 	// HasFixtures is set if a test runs a function by giving a parameter its name.
 	HasFixtures bool
 	// HasReliableGrammar is set if the parser seldom takes valid code for broken.

@@ -29,7 +29,7 @@ func (typeScript) Traits() Traits {
 		Family: "typescript", Checkers: []check.Checker{check.TypeScript()},
 		Self: []string{"this"}, Super: []string{"super"}, FieldModifiers: fieldModifiers(),
 		TypeWrappers: []string{"Promise", "Readonly", "Partial", "Required", "NonNullable", "Awaited", "Omit", "Pick", "InstanceType"},
-		Inheritance:  Overrides, FollowsImports: true, HasReliableGrammar: true,
+		Inheritance:  Overrides, FollowsImports: true, SharesCalls: true, HasReliableGrammar: true,
 		Mentions: []Mention{
 			{Pattern: `\b(?:spyOn|spy|stub)\([^()'"]*,\s*['"]NAME['"]`},
 			{Pattern: `[\w)]\[['"]NAME['"]\]`, MembersOnly: true},

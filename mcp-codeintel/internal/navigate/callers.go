@@ -26,7 +26,8 @@ var errApproximate = errors.New("no language server was asked")
 func (n *Navigator) Callers(ctx context.Context, t Target, approximate bool) (Places, error) {
 	var places Places
 	err := n.withBestAudit(ctx, t, approximate, func(server *lsp.Server, a *audit) (err error) {
-		if isData := a.symbol.Kind == outline.Variable || a.symbol.Kind == outline.Property; isData && !slices.ContainsFunc(a.occurrences(), hasArguments) {
+		isData := !symbols.IsBlock(a.symbol.Definition)
+		if isData && !slices.ContainsFunc(a.occurrences(), hasArguments) {
 			return fault.New(fault.InvalidInput, "%s is never called; for its uses, ask %s", t.Word, n.Workspace.Spell("lsp_find_references"))
 		}
 		places, err = a.calls(ctx, server)
@@ -72,7 +73,7 @@ func (a *audit) calls(ctx context.Context, server *lsp.Server) (Places, error) {
 		switch {
 		case r <= unresolved:
 			return server == nil && !a.isCall(use), nil
-		case r < byInterface, a.isDeclaration(use), r == overridden && a.isOnSuper(use):
+		case r < byInterface && !a.Traits.SharesCalls, a.isDeclaration(use), r == overridden && a.isOnSuper(use):
 		case a.IsInImport(use.File, use.Offset):
 			calls = append(calls, a.callsOfAliases(ctx, use)...)
 		case a.isCall(use):
@@ -147,6 +148,9 @@ func hasArguments(use Target) bool {
 	start := use.Offset
 	for file.FollowsDot(start) {
 		_, start = file.WordAt(len(file.Before(start)) - 1)
+	}
+	if file.PreviousWord(use.Offset) == "function" { // the name of a function expression
+		return false
 	}
 	isElement := start > 1 && file.Text[start-1] == '<' && !outline.IsWordByte(file.Text[start-2])
 	return bytes.HasPrefix(bytes.TrimLeft(rest, " "), []byte("(")) || bytes.HasPrefix(rest, []byte("`")) ||

@@ -6,11 +6,7 @@ import (
 	"omx/shared/outline"
 )
 
-const (
-	blanks = " \t\r\n"
-	// maxBracketed bounds the search for a bracket's partner, in bytes.
-	maxBracketed = 64 << 10
-)
+const blanks = " \t\r\n"
 
 // Code returns the text with comments and the insides of strings blanked.
 func (f *File) Code() []byte {
@@ -61,50 +57,4 @@ func (f *File) PreviousWord(offset int) string {
 func (f *File) FollowsDot(offset int) bool {
 	before := bytes.TrimSuffix(f.Before(offset), []byte("#")) // this.#name
 	return bytes.HasSuffix(before, []byte(".")) && !bytes.HasSuffix(before, []byte(".."))
-}
-
-// Closing returns the offset of the bracket that closes the one at open, or -1.
-func (f *File) Closing(open int) int { return f.partner(open, 1, "([{<", ")]}>") }
-
-// Opening returns the offset of the bracket that opens the one at closing, or -1.
-func (f *File) Opening(closing int) int { return f.partner(closing, -1, ")]}>", "([{<") }
-
-func (f *File) partner(from, step int, brackets, partners string) int {
-	code := f.Code()
-	if from < 0 || from >= len(code) {
-		return -1
-	}
-	kind := bytes.IndexByte([]byte(brackets), code[from])
-	depth := 0
-	for i := from; kind >= 0 && i >= 0 && i < len(code) && (i-from)*step < maxBracketed; i += step {
-		isArrow := code[i] == '>' && i > 0 && code[i-1] == '='
-		switch {
-		case isArrow:
-		case code[i] == brackets[kind]:
-			depth++
-		case code[i] == partners[kind]:
-			depth--
-		}
-		if depth == 0 {
-			return i
-		}
-	}
-	return -1
-}
-
-// Enclosing returns the offset of the innermost round, square or curly bracket that is open at offset, or -1.
-func (f *File) Enclosing(offset int) int {
-	code, depth := f.Code(), 0
-	for i := offset - 1; i >= max(0, offset-maxBracketed); i-- {
-		switch code[i] {
-		case ')', ']', '}':
-			depth++
-		case '(', '[', '{':
-			depth--
-		}
-		if depth < 0 {
-			return i
-		}
-	}
-	return -1
 }

@@ -33,6 +33,7 @@ type File struct {
 	HasBOM bool
 
 	lineStarts []int
+	brackets   []bracket
 	code       []byte
 	// The last answer of Position, so that a walk along one long line is linear.
 	lastOffset, lastCharacter int
