@@ -18,7 +18,7 @@ func TestDoctorFindsAnAllowRuleOverTheWrapper(t *testing.T) {
 	} {
 		t.Run(strings.ReplaceAll(pattern, binDir, ""), func(t *testing.T) {
 			env := withCodex(t)
-			env.Run("omx", "setup", "--only", "sparkshell")
+			env.Run("omx", "setup", "--only", "sparkshell", "--no-hooks")
 			env.Write(filepath.Join(env.CodexHome, "rules/default.rules"), `prefix_rule(pattern=[`+pattern+`], decision="allow")`)
 			report, err := env.Command("omx", "doctor").Output()
 			if (err != nil) != wantProblem || strings.Contains(string(report), "an allow rule covers") != wantProblem {
@@ -34,7 +34,7 @@ func TestAStuckProductDoesNotHoldUpTheBriefing(t *testing.T) {
 	env.Run("omx", "state", "write", "team", "--active")
 	env.Write(filepath.Join(env.Bin, "omx-mcp-memory"), "#!/bin/sh\nsleep 600\n")
 	reply := runHook(t, env, "session-start", `"source":"startup"`)
-	if !strings.Contains(reply, "memory: no answer within") {
+	if !strings.Contains(reply, "memory: no answer in time") {
 		t.Errorf("got %s", reply)
 	}
 }

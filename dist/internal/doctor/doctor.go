@@ -65,7 +65,7 @@ func (c *checkup) checkProduct(ctx context.Context, p product.Product) bool {
 	binary, err := locate.Installed(p)
 	switch {
 	case errors.Is(err, locate.ErrNotInstalled):
-		c.note(p.Name, err.Error())
+		c.note(p.Name, "not installed; "+locate.Invocation()+" which "+p.Name+" says where it was looked for")
 	case errors.Is(err, locate.ErrDownload):
 		c.problem(p.Name, err.Error(), "correct or unset the OMX_NATIVE_ variables")
 	case err != nil:

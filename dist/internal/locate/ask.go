@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os/exec"
 	"strings"
 	"time"
@@ -48,7 +47,7 @@ func Ask(ctx context.Context, p product.Product, q Question) (string, error) {
 	exit, hasExited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case hasExited && ctx.Err() != nil:
-		return "", fmt.Errorf("no answer in time: %w", ctx.Err())
+		return "", errors.New("no answer in time")
 	case hasExited:
 		return "", errors.New(cmp.Or(complaintIn(exit.Stderr), err.Error()))
 	}

@@ -14,7 +14,7 @@ const maxGlanceSessions = 3
 
 // glanceTool serves "omx status". A person at a terminal belongs to no session, so it lists the latest ones too.
 func glanceTool(cache *modes.Cache) mcpserver.Tool {
-	spec := mcpserver.Spec{Command: "glance", Description: "Print the active modes of this session and the latest others, or nothing."}
+	spec := mcpserver.Spec{Command: "glance", Hidden: true, Description: "Print the active modes of this session and the latest others, or nothing."}
 	return storeTool(cache, spec, func(_ context.Context, _ *mcpserver.Call, store *modes.Store, _ Scope) (mcpserver.Text, error) {
 		entries, err := store.List()
 		if err != nil {
