@@ -71,11 +71,12 @@ func (r *Reader) localFailure(log *logline.Log, known *format.Reading, concluded
 func (r *Reader) success(log *logline.Log, known *format.Reading, hasTotals bool, o Outcome) []evidence.Finding {
 	lists := printed.TakeFileLists(log, known, false)
 	findings := slices.Concat(warningsOf(known), local.Remarks(log, known, !hasTotals), lists)
-	if !hasTotals {
-		findings = append(findings, local.End(log, known, closingLines(o)))
-	}
-	if hasTotals || r.command.kind.IsRunner() {
+	if hasTotals {
 		return r.withOutput(log, known, findings, printed.Little)
+	}
+	findings = append(findings, local.End(log, known, closingLines(o)))
+	if r.command.kind.IsRunner() {
+		return r.withOutput(log, known, findings, printed.Brief)
 	}
 	return r.withOutput(log, known, findings, printed.Distinct)
 }

@@ -19,6 +19,8 @@ const (
 	fewAlike, fewAlikeResults = 3, 12
 	// oddLines is how many of the most unusual lines are kept even beside many failures.
 	oddLines = 3
+	// mostWarnings is how many warnings of tests are quoted whatever else there is.
+	mostWarnings = 12
 	// mostLines bounds the lines that compete for the budget.
 	mostLines = 2000
 )
@@ -29,14 +31,21 @@ type Want uint8
 const (
 	// Little is for output beside a verdict that says what happened.
 	Little Want = iota
+	// Brief is All for output up to briefBytes, such as a build's table of sizes, and else Little.
+	Brief
 	// Distinct is for a tool whose output is its result. Lines that repeat are counted.
 	Distinct
 	// All is for a command whose options asked for the output.
 	All
 )
 
-// littleBytes is how much is quoted with Little. Tests may print as much again before their repeats are folded.
-const littleBytes = 800
+const (
+	// triflingBytes is so little that choosing among the lines saves nothing.
+	triflingBytes = 400
+	// littleBytes is how much is quoted with Little. Tests may print as much again before their repeats are folded.
+	littleBytes = 800
+	briefBytes  = 2000
+)
 
 // candidate is a line that may be quoted.
 type candidate struct {
@@ -53,25 +62,35 @@ type candidate struct {
 
 // Find returns the output that others does not quote.
 func Find(log *logline.Log, known *format.Reading, others []evidence.Finding, want Want) evidence.Finding {
-	all := candidates(log, known, evidence.Quoted(others, len(log.Lines)))
-	size := 0
+	all := candidates(log, known, evidence.Quoted(others, len(log.Lines)), want == All)
+	size, byTests := 0, 0
 	for _, c := range all {
-		if c.role == text && c.byTest {
-			size += len(log.Lines[c.index].Text)
+		if c.role != text {
+			continue
+		}
+		size += len(log.Lines[c.index].Text)
+		if c.byTest {
+			byTests += len(log.Lines[c.index].Text)
+		}
+	}
+	if want == Brief {
+		want = All
+		if size > briefBytes {
+			want = Little
 		}
 	}
 	for n := range all {
 		c := &all[n]
-		isFew := c.byTest && size <= littleBytes
+		isFew := (c.byTest && byTests <= littleBytes) || (want == Little && size <= triflingBytes)
 		c.keepsRepeats = want == All || isFew || (want == Distinct && c.alike <= fewAlikeResults)
 	}
 	return quote(log, all, choose(log, all, want))
 }
 
-func candidates(log *logline.Log, known *format.Reading, quoted []bool) []candidate {
+func candidates(log *logline.Log, known *format.Reading, quoted []bool, asked bool) []candidate {
 	var all []candidate
 	shapes := map[uint64]int{}
-	for i, role := range rolesOf(log, known) {
+	for i, role := range rolesOf(log, known, asked) {
 		if role == routine {
 			continue
 		}
@@ -102,7 +121,7 @@ func choose(log *logline.Log, all []candidate, want Want) map[int]float32 {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(all[b].score, all[a].score) })
 
 	worths := map[int]float32{}
-	room, odd, reports := littleBytes, 0, 0
+	room, odd, reports, warnings := littleBytes, 0, 0, 0
 	for _, n := range order {
 		c, l := all[n], &log.Lines[all[n].index]
 		switch {
@@ -112,6 +131,9 @@ func choose(log *logline.Log, all []candidate, want Want) map[int]float32 {
 			worths[n] = reportWorth(l)
 			reports++
 		case c.role != text, len(worths)-reports >= mostLines, !want.takes(c, l):
+		case c.byTest && l.Kind == logline.Warning && warnings < mostWarnings:
+			worths[n] = weight.Printed
+			warnings++
 		case want == Little && !c.keepsRepeats && len(l.Text) > room:
 		case c.alike == 1 && !l.Crowded && odd < oddLines:
 			worths[n] = weight.PrintedOdd

@@ -24,7 +24,7 @@ const (
 var banners = []string{
 	"platform ", "rootdir: ", "configfile: ", "cachedir: ", "plugins: ", "testpaths: ", "asyncio: ", "collected ", "collecting ",
 	"Doc-tests ", "Running unittests ", "Running tests/", "Finished `", "Finished test ", "Finished dev ", "Finished release ", "● Console", "⎯",
-	"RUN  v", "Start at ", "Duration ", "Time: ", "Finished in ", "Randomized with seed", "Run options: ", "TAP version", "1..", "# duration_ms", "ℹ duration_ms",
+	"RUN  v", "Start at ", "Duration ", "Time: ", "Finished in ", "TAP version", "1..", "# duration_ms", "ℹ duration_ms",
 	"exit status ", "FAIL\t", "Compiling ", "Determining projects", "Failures:", "✖ failing tests:", "bun test v", "Failed examples:", "Summary of all failing",
 }
 
@@ -38,6 +38,8 @@ const familiar = 4
 type classifier struct {
 	lines []logline.Line
 	known *format.Reading
+	// asked is set if an option asked for what tests print.
+	asked bool
 	// These count the lines that seem routine, by their first word and by their layout.
 	firstWords map[string]int
 	layouts    map[uint32]int
@@ -49,8 +51,8 @@ type classifier struct {
 	inNames bool
 }
 
-func rolesOf(log *logline.Log, known *format.Reading) []role {
-	c := classifier{lines: log.Lines, known: known, firstWords: map[string]int{}, layouts: map[uint32]int{}}
+func rolesOf(log *logline.Log, known *format.Reading, asked bool) []role {
+	c := classifier{lines: log.Lines, known: known, asked: asked, firstWords: map[string]int{}, layouts: map[uint32]int{}}
 	for i := range log.Lines {
 		if l := &log.Lines[i]; l.Guessed {
 			c.firstWords[firstWord(l)]++
@@ -89,29 +91,30 @@ func (c *classifier) roleOf(l *logline.Line, i int) role {
 		return routine
 	case c.hasCoverage && isCoverage(body) && isCoverageTotal(body):
 		return result
-	case c.inTimings, c.hasCoverage && isCoverage(body), has.Part(body, " ns/op", " ns/iter", " ops/sec"):
+	case c.inTimings, c.hasCoverage && isCoverage(body), has.Part(body, " ns/op", " ns/iter", " ops/sec", " heap size)"):
 		return report
 	case strings.HasPrefix(body, "--- SKIP"):
 		return skipVerdict
-	case givesSkipReason(body):
+	case reportsSkip(body):
 		return text
-	case c.isRoutine(l), c.titlesPasses(i):
+	case c.isRoutine(l, c.known.Harmless[i]), c.titlesPasses(i):
 		return routine
 	}
 	return text
 }
 
-func givesSkipReason(body string) bool {
+func reportsSkip(body string) bool {
 	hasDirective := has.Prefix(body, "ok ", "not ok ", "✔ ") && strings.Contains(body, " # ")
-	hasNote := strings.HasPrefix(body, "↓ ") && strings.HasSuffix(body, "]") // Vitest
-	return hasDirective || hasNote || has.Part(body, skipReasons...) || has.Prefix(body, "XFAIL ", "XPASS ")
+	return hasDirective || has.Part(body, skipReasons...) || has.Prefix(body, "XFAIL ", "XPASS ", "↓ ", "○ ", "(skip) ")
 }
 
-func (c *classifier) isRoutine(l *logline.Line) bool {
+func (c *classifier) isRoutine(l *logline.Line, byTest bool) bool {
 	switch l.Kind {
 	case logline.Pass, logline.Progress:
 		isFamiliar := c.firstWords[firstWord(l)] >= familiar || c.layouts[l.Layout] >= familiar
-		return !l.Guessed || isFamiliar || isBanner(l)
+		// A test prints "Loading 3 rows" too. Tools that report progress mostly indent it.
+		mayBePrinted := l.Kind == logline.Progress && (byTest || (c.asked && l.Indent == 0))
+		return !l.Guessed || isBanner(l) || (isFamiliar && !mayBePrinted)
 	case logline.Plain, logline.Warning, logline.Command:
 		return isBanner(l) || isProgress(l.Body) || isLoneCount(l.Body)
 	case logline.Totals:
