@@ -106,7 +106,10 @@ func (r request) briefing(ctx context.Context, finder *stale.Finder) briefing.Br
 		for _, e := range vanished[:min(len(vanished), 3)] {
 			texts = append(texts, e.Text)
 		}
-		b.Notices = append(b.Notices, vanishedNotice(len(vanished))+" They include: "+strings.Join(texts, " | "))
+		if len(vanished) > len(texts) {
+			texts = append(texts, "…")
+		}
+		b.Notices = append(b.Notices, vanishedNotice(len(vanished))+" Lost: "+strings.Join(texts, " | "))
 	}
 	return b
 }
@@ -116,6 +119,6 @@ func vanishedNotice(count int) string {
 	if count > 1 {
 		entries = fmt.Sprintf("%d entries that were never committed have", count)
 	}
-	return fmt.Sprintf("%s vanished. To get them back, run `%s` (or add --discard).",
+	return fmt.Sprintf("%s vanished. To undo that, run `%s` (add --discard to accept it).",
 		entries, proc.Invocation("project-memory", "restore"))
 }
