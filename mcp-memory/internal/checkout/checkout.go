@@ -51,10 +51,17 @@ func (c Checkout) Git(input string, args ...string) (string, error) {
 	return output, err
 }
 
-// Tracks reports whether git's index has the file.
-func (c Checkout) Tracks(path string) bool {
-	listed, _ := c.Git("", "ls-files", "--", ":(literal)"+c.nameOf(path))
-	return listed != ""
+// Tracked returns those of the names in a folder that git's index has.
+func (c Checkout) Tracked(folder string, names ...string) (tracked []string) {
+	args := []string{"ls-files", "-z", "--"}
+	for _, name := range names {
+		args = append(args, ":(literal)"+c.nameOf(filepath.Join(folder, name)))
+	}
+	listed, _ := c.Git("", args...)
+	for _, file := range git.SplitNul(listed) {
+		tracked = append(tracked, filepath.Base(file))
+	}
+	return tracked
 }
 
 // Worktrees returns the top of each of the repository's checkouts.

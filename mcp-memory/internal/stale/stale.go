@@ -34,13 +34,13 @@ const (
 type finding struct {
 	State state  `json:"state"`
 	File  string `json:"file,omitempty"`  // where it is, from the top of the checkout
-	Stamp string `json:"stamp,omitempty"` // of the checkout, when it was not found
+	Stamp string `json:"stamp,omitempty"` // of the checkout, when it was judged
 }
 
 // Finder checks notes against one project.
 type Finder struct {
 	Root string
-	// InHurry keeps an earlier finding where it is likely to hold, or slow to check.
+	// InHurry keeps an earlier finding where it is slow to check.
 	InHurry bool
 	// Skipped is set if it did so. A check without hurry then brings that up to date.
 	Skipped bool
@@ -83,7 +83,7 @@ func (f *Finder) Missing(notes []*entry.Entry) map[*entry.Entry][]string {
 // check returns a finding for each mention about which something is known.
 func (f *Finder) check(mentions []mention, before map[string]finding) map[string]finding {
 	t := tree{f.Root, checkout.Of(f.Root)}
-	stamp, isLarge := t.Stamp(), t.IndexSize() > smallIndex
+	stamp, isLarge := t.Stamp(), t.Exists() && t.IndexSize() > smallIndex
 	findings := make(map[string]finding)
 	var open []mention
 	for _, m := range mentions {
@@ -97,8 +97,9 @@ func (f *Finder) check(mentions []mention, before map[string]finding) map[string
 		case m.isFile && exists(filepath.Join(f.Root, m.name)):
 			findings[m.key] = finding{State: present}
 		case last.State == foreign, t.has(last.File, m.reference), !m.isFile && !t.Exists():
-		case f.InHurry && t.Exists() && (isSlow || last.Stamp == stamp):
+		case f.InHurry && isSlow:
 			f.Skipped = true
+		case f.InHurry && last.State == unseen && last.Stamp == stamp:
 		default:
 			open = append(open, m)
 		}
@@ -113,7 +114,7 @@ func (f *Finder) check(mentions []mention, before map[string]finding) map[string
 		case file != "":
 			findings[m.key] = finding{State: present, File: file}
 		case last == present, last == gone:
-			findings[m.key] = finding{State: gone, Stamp: stamp}
+			findings[m.key] = finding{State: gone}
 		default:
 			neverSeen = append(neverSeen, m)
 		}

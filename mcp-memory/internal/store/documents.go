@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"omx/mcp-memory/internal/checkout"
 	"omx/mcp-memory/internal/entry"
@@ -37,8 +38,6 @@ func (d document) stamp() string {
 func (d document) isPrivate() bool { return path.Dir(d.name) == checkoutsFolder }
 
 func (d document) checkout() checkout.Checkout { return checkout.Of(d.project.Root) }
-
-func (d document) isTracked() bool { return d.checkout().Tracks(d.path()) }
 
 // findProjects returns the project that dir belongs to, and the one that it shares with
 // the repository's other checkouts.
@@ -87,12 +86,17 @@ func (s *Store) target(name string) document {
 }
 
 func (s *Store) travelsWithBranch(name string) bool {
-	travels, isKnown := s.travels[name]
+	return s.isTracked(document{s.own, name}) || (isCheckout(s.home) && s.isTracked(document{s.home, name}))
+}
+
+// isTracked asks git once about both documents of a project.
+func (s *Store) isTracked(d document) bool {
+	names, isKnown := s.tracked[d.project]
 	if !isKnown {
-		travels = document{s.own, name}.isTracked() || (isCheckout(s.home) && document{s.home, name}.isTracked())
-		s.travels[name] = travels
+		names = d.checkout().Tracked(d.project.DataPath(), memoryName, notepadName)
+		s.tracked[d.project] = names
 	}
-	return travels
+	return slices.Contains(names, d.name)
 }
 
 // padTarget returns the document that an entry of the notepad is written to.

@@ -25,7 +25,7 @@ type run struct {
 }
 
 // place returns the index at which a new entry goes into its list in a document.
-func (x *index) place(d document, list []*entry.Entry, e *entry.Entry) int {
+func (s *Store) place(x *index, d document, list []*entry.Entry, e *entry.Entry) int {
 	branch := cmp.Or(d.checkout().Mark().Branch, d.project.Root)
 	at, own := -1, run{Branch: branch, Kind: e.Kind}
 	if i := slices.IndexFunc(x.Runs, func(r run) bool { return r.Branch == branch && r.Kind == e.Kind }); i >= 0 {
@@ -34,7 +34,7 @@ func (x *index) place(d document, list []*entry.Entry, e *entry.Entry) int {
 	}
 	if at < 0 {
 		at, own.After = len(list), nil
-		if at > 0 && d.isTracked() {
+		if at > 0 && s.isTracked(d) {
 			at = x.freePlace(list, e.Kind)
 			own.After = new(idBefore(list, at))
 		}

@@ -39,7 +39,7 @@ type Store struct {
 
 	dirs      map[project.Project]*safefile.Dir // each .omx that has been opened
 	backup    *safefile.Dir                     // set once it has stood in for a wiped .omx
-	travels   map[string]bool                   // by document name, once git has been asked
+	tracked   map[project.Project][]string      // the documents that git tracks, once it has been asked
 	conflicts []Conflict                        // of the documents that have been read
 }
 
@@ -49,7 +49,7 @@ func Open(dir string, cache *Cache) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{own: own, home: home, cache: cache, dirs: map[project.Project]*safefile.Dir{}, travels: map[string]bool{}}
+	s := &Store{own: own, home: home, cache: cache, dirs: map[project.Project]*safefile.Dir{}, tracked: map[project.Project][]string{}}
 	if _, err := s.open(home); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

@@ -68,8 +68,8 @@ func (s *Store) vanishedIn(known *index) []*entry.Entry {
 func (s *Store) recordsIn(known *index) (records []*record) {
 	for _, name := range []string{memoryName, notepadName} {
 		r := known.recordOf(document{s.own, name})
-		if r == nil && len(known.Documents) > 0 && !s.travelsWithBranch(name) {
-			r = known.recordOf(document{s.home, name})
+		if r == nil {
+			r = known.recordOf(s.source(name))
 		}
 		if r != nil {
 			records = append(records, r)

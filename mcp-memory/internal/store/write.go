@@ -84,7 +84,7 @@ func (s *Store) add(ctx context.Context, e *entry.Entry) (Outcome, error) {
 		c := change{to: s.target(memoryName), added: entry.Without([]*entry.Entry{e}, before.Entries())}
 		out.Count, out.Duplicate = before.Count(e.Kind)+len(c.added), len(c.added) == 0
 		if !out.Duplicate {
-			c.memory, err = before.Insert(known.place(c.to, before.List(e.Kind), e), e)
+			c.memory, err = before.Insert(s.place(known, c.to, before.List(e.Kind), e), e)
 		}
 		return c, err
 	})
@@ -113,7 +113,7 @@ func (s *Store) WriteNotepad(ctx context.Context, kind entry.Kind, text string) 
 			c.action, c.removed = actionReplace, c.pad.Clear(kind)
 		}
 		if !out.Duplicate && e.Text != "" {
-			if !c.pad.Has(e) && c.to.exists() && c.to.isTracked() {
+			if !c.pad.Has(e) && c.to.exists() && s.isTracked(c.to) {
 				c.pad.OpenOnTop(kind)
 			}
 			c.pad.Append(e)

@@ -65,16 +65,17 @@ func mayNameProcess(line []byte) bool {
 func (s *skim) isRunning(chunk Chunk) bool { return chunk.Process != "" && !s.exited[chunk.Process] }
 
 func (s *skim) addItem(record *Record) {
-	// The fields that are read here come before an item's output.
-	start := gjson.ParseBytes(record.rest[:min(len(record.rest), 4<<10)]).Get("item")
+	// The fields that are read here come before a command's output.
+	fields, _, hasOutput := bytes.Cut(record.rest[:min(len(record.rest), 4<<10)], []byte(`,"aggregated_output":`))
+	start := gjson.ParseBytes(fields).Get("item")
 	kind := start.Get("type").Str
 	if kind != "CommandExecution" && kind != "FileChange" {
 		return
 	}
-	dir := start.Get("cwd")
 	action := Action{Tool: ToolShell, Exited: true}
-	if dir.Exists() && bytes.Contains(record.Line, []byte(`,"exit_code":0,`)) {
-		action.Command, action.Dir, action.Process = commandOf(start.Get("command")), codex.PathOf(dir.Str), start.Get("process_id").String()
+	if hasOutput && bytes.Contains(record.Line, []byte(`"exit_code":0,`)) {
+		action.Command, action.Dir = commandOf(start.Get("command")), codex.PathOf(start.Get("cwd").Str)
+		action.Process = start.Get("process_id").String()
 	} else if item, ok := record.Item(); ok {
 		action = item.Action
 	} else {
