@@ -23,7 +23,7 @@ func teamHome(t *testing.T, respond func(codextest.Request) codextest.Step) *tes
 	env := installed(t, codextest.NewModelFunc(t, respond))
 	testenv.Tmux(env)
 	config := filepath.Join(env.CodexHome, "config.toml")
-	env.Write(config, fmt.Sprintf("model = %q\n%s\n[projects.%q]\ntrust_level = \"trusted\"\n", codextest.Direct, env.Read(config), env.Project))
+	env.Write(config, fmt.Sprintf("%s\n[projects.%q]\ntrust_level = \"trusted\"\n", env.Read(config), env.Project))
 	trustHooks(t, env)
 	return env
 }
@@ -153,7 +153,7 @@ func TestCodexWorkersFinishAJobWithAConflict(t *testing.T) {
 
 func TestStatusSaysWhatStopsACodexWorker(t *testing.T) {
 	t.Parallel()
-	const mode = codextest.Direct
+	const mode = codextest.CodeMode
 	env := teamHome(t, func(request codextest.Request) codextest.Step {
 		switch request.Number {
 		case 0:

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"omx/mcp-team/internal/team"
+	"omx/runtimecore/engine"
 	"omx/runtimecore/store"
 	"omx/shared/jsondoc"
 	"omx/shared/testenv"
@@ -65,7 +66,7 @@ func (r *rig) wantAsFrozen(path, operation, list, key string) {
 func TestFrozenJobsOpenWhole(t *testing.T) {
 	t.Parallel()
 	stored := make(map[string]bool)
-	for _, version := range []string{"v1"} {
+	for _, version := range []string{"v1", "v2"} {
 		r := frozen(t, version)
 		testenv.Want(t, r.team("verify", "shop"), "The log is whole")
 		r.wantAsFrozen("testdata/"+version+"/tasks.json", "list-tasks", "tasks", "id")
@@ -81,8 +82,8 @@ func TestFrozenJobsOpenWhole(t *testing.T) {
 		testenv.Must(t, err)
 	}
 	for name := range team.Machine().Events {
-		if !stored[name] {
-			t.Logf("no frozen job has the event %s", name)
+		if _, isEngines := engine.Events()[name]; !stored[name] && !isEngines {
+			t.Errorf("no frozen job has the event %s", name)
 		}
 	}
 }

@@ -72,11 +72,12 @@ func TestTheChecksRunOnTheMergedCommit(t *testing.T) {
 func TestEachCheckGetsAFreshCheckout(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "max_attempts = 1")
-	r.commit(".gitignore", "*.log\n")
-	const litters = "mkdir empty; test ! -e x.log; touch x.log cover.out; grep -qx one README; echo spoilt >README"
+	r.commit(".gitignore", "*.log\nnode_modules/\n")
+	r.Write("node_modules/ms/index.js", "one\n")
+	const litters = "mkdir empty node_modules/new; test ! -e x.log; touch x.log cover.out; grep -qx one README; echo spoilt >README"
 	r.start("plain",
 		task{Script: "echo a >a", Check: litters},
-		task{Script: "echo b >b", Check: litters + " # again"},
+		task{Script: "echo b >b", Check: litters + "; grep -qx one node_modules/ms/index.js; echo spoilt >node_modules/ms/index.js"},
 		task{Script: "echo c >c", Check: "test -e cover.out"},
 		task{Script: "mkdir data; echo GET >data/access.log; echo d >d", Check: "cat data/access.log | wc -l"},
 		task{Script: "echo e >e", Check: "cd " + r.Project + " && test -e e"})

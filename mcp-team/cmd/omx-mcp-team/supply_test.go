@@ -47,6 +47,14 @@ func TestCopyAndSetup(t *testing.T) {
 	testenv.Want(t, r.team("cleanup", r.id), "!saved", `!"worktree"`)
 }
 
+func TestAWorkersEditOfAFileFromTheSetupIsWork(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.startWith([]string{"--setup", "echo made >lock"}, "plain plain", racing("echo edited >lock; echo a >>README", "echo b >>README")...)
+	testenv.Want(t, r.wait(), `"status":"completed"`)
+	testenv.Want(t, r.Run("git", "show", r.branch()+":lock"), "edited")
+}
+
 func TestASetupThatFailsSaysWhy(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "max_restarts = 0")

@@ -100,7 +100,8 @@ func checkoutWarnings(launch job.Launch) []string {
 	}
 	status, err := launch.Repo.Status()
 	paths := slices.DeleteFunc(slices.Concat(status.Changed, status.New), func(path string) bool {
-		return workspace.IsOurData(path) || slices.Contains(launch.Copy, strings.TrimSuffix(path, "/"))
+		supplied := workspace.IsInstalled(launch.Repo.Top, path) || slices.Contains(launch.Copy, strings.TrimSuffix(path, "/"))
+		return supplied || workspace.IsOurData(path)
 	})
 	if err != nil {
 		return []string{"could not look for uncommitted changes: " + err.Error()}

@@ -92,6 +92,11 @@ func (w Worktree) AllUntracked() ([]string, error) {
 // Tracked returns the paths in the worktree's index.
 func (w Worktree) Tracked() ([]string, error) { return w.checkout().list("ls-files", "-z") }
 
+// AddedBy returns the files that a commit has and the worktree's HEAD lacks.
+func (w Worktree) AddedBy(commit string) ([]string, error) {
+	return w.checkout().list("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", commit)
+}
+
 // Tracks reports whether the team's first commit has a file or folder.
 func (r *Repo) Tracks(path string) (bool, error) {
 	entry, err := r.leader().run("", []string{"GIT_LITERAL_PATHSPECS=1"}, "ls-tree", r.Base, "--", path)

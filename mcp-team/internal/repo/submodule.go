@@ -102,6 +102,9 @@ func (w Worktree) syncSubmodules(clean bool) error {
 			if sub.origin.gitDir == "" {
 				return nil
 			}
+			if pinned, err := sub.origin.resolve(sub.pinned); pinned == "" { // the leader's is out of date, so this one stays empty
+				return err
+			}
 			if err := sub.create(filepath.Join(w.checkout().gitDir, "modules", sub.path)); err != nil {
 				return err
 			}

@@ -138,9 +138,9 @@ func (s *supervisor) enqueue(ctx context.Context, a *attempt) (jsontext.Value, e
 		s.publish(now.head, tip)
 	case !refused || now.held.ID != a.task.ID:
 	case len(evidence.Conflicts) > 0:
-		err = retry(func() error { return a.own.OpenMerge(head) })
+		err = retry(func() error { return errors.Join(a.own.MakeWayFor(head), a.own.OpenMerge(head)) })
 	default: // so that the worker can see the failure for itself
-		err = retry(func() error { return a.own.Advance(evidence.Head) })
+		err = retry(func() error { return errors.Join(a.own.MakeWayFor(head), a.own.Advance(evidence.Head)) })
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the task is still yours, and the team's work could not be merged into your folder: %w. The report was answered: %s", err, data)

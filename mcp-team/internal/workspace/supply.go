@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"omx/mcp-team/internal/repo"
 )
 
 // dependencyNames are the ignored files and folders into which package managers install.
@@ -41,6 +39,11 @@ func dependencyRoot(top, ignored string) string {
 	return ""
 }
 
+// IsInstalled reports whether an untracked folder holds dependencies, though git was not told to ignore it.
+func IsInstalled(top, untracked string) bool {
+	return path.Base(untracked) == "node_modules" || isVirtualEnv(filepath.Join(top, untracked))
+}
+
 // supplies sorts what the leader's checkout has beyond its HEAD into what a worktree gets, and the rest.
 func (w Workspace) supplies() (supplied, lacking []string, err error) {
 	status, err := w.Repo.Status()
@@ -48,6 +51,11 @@ func (w Workspace) supplies() (supplied, lacking []string, err error) {
 	for _, entry := range status.Ignored {
 		if root := dependencyRoot(w.Repo.Top, entry); root != "" {
 			supplied = append(supplied, root)
+		}
+	}
+	for _, entry := range status.New {
+		if IsInstalled(w.Repo.Top, entry) {
+			supplied = append(supplied, strings.TrimSuffix(entry, "/"))
 		}
 	}
 	slices.Sort(supplied)
@@ -167,57 +175,4 @@ func (w Workspace) SmallerThan(limit int64, names []string) (fitting []string) {
 		}
 	}
 	return fitting
-}
-
-// Clean deletes every untracked file but the supplied ones and, with keepSetup, those of the
-// setup. It reports false if a file of the setup has been changed or deleted.
-func (w Workspace) Clean(keepSetup bool) (intact bool, err error) {
-	inv, err := w.inventory()
-	if err != nil {
-		return false, err
-	}
-	untracked, err := w.AllUntracked()
-	if err != nil {
-		return false, err
-	}
-	var stale []string
-	err = walk(w.Dir, untracked, func(name string, info fs.FileInfo) error {
-		made, known := inv.Setup[name]
-		unchanged := known && made == stampOf(info)
-		leadsToSupplies := slices.ContainsFunc(inv.Supplied, func(root string) bool { return isIn(root, name) })
-		switch {
-		case inv.supplies(name) && (info.IsDir() || unchanged):
-			return skipBelow(info)
-		case (keepSetup && unchanged) || (leadsToSupplies && info.IsDir()):
-			delete(inv.Setup, name)
-			return nil
-		}
-		stale = append(stale, name)
-		return skipBelow(info)
-	})
-	for _, name := range stale {
-		if err == nil {
-			err = repo.RemoveAll(w.path(name))
-		}
-	}
-	missing := slices.DeleteFunc(slices.Clone(inv.Supplied), func(root string) bool {
-		_, err := os.Lstat(w.path(root))
-		return err == nil
-	})
-	if err == nil {
-		err = w.Supply(missing)
-	}
-	for name := range inv.Setup {
-		if keepSetup && !inv.supplies(name) && inv.Setup[name] != (stamp{}) {
-			return false, err
-		}
-	}
-	return true, err
-}
-
-func skipBelow(info fs.FileInfo) error {
-	if info.IsDir() {
-		return fs.SkipDir
-	}
-	return nil
 }
