@@ -49,7 +49,7 @@ func BenchmarkTeamMerge(b *testing.B) {
 		began := time.Now()
 		testenv.Want(b, api("transition-task-status", reports[1]), `"status":"completed"`)
 		merges, began = append(merges, time.Since(began)), time.Now()
-		testenv.Want(b, env.Run("omx-mcp-team", "glance"), "Team crew")
+		testenv.Want(b, env.Run("omx-mcp-team", "glance"), "crew: ")
 		glances = append(glances, time.Since(began))
 	}
 	slices.Sort(merges)

@@ -41,6 +41,8 @@ type Result struct {
 	DurationMS int64  `json:"duration_ms"`
 	// Digest explains a failure, with secrets masked. It is empty if the check passed.
 	Digest string `json:"-"`
+	// Denied says that the output shows something that a sandbox did not allow.
+	Denied bool `json:"-"`
 }
 
 // Passed reports whether the check ended in time, with 0, and did not skip its tests.
@@ -109,7 +111,7 @@ func (c Check) explain(ctx context.Context, result *Result, output string) {
 		parts = append(parts, fmt.Sprintf("The check was stopped after %v.", c.Timeout))
 	}
 	if advice := sandboxAdvice(output); advice != "" && (len(c.Sandbox) > 0 || inSandbox()) {
-		parts = append(parts, advice)
+		parts, result.Denied = append(parts, advice), true
 	}
 	result.Digest = strings.Join(parts, "\n")
 }

@@ -171,7 +171,7 @@ func TestTmuxShowsAHangAndTheEnd(t *testing.T) {
 	}
 	r.start("plain", task{Script: awaitFile("go")})
 	r.until("showed the hang", shows("Team crew: worker-1 may hang: nothing has happened since"))
-	testenv.Want(t, r.team("glance"), "Team crew: worker-1 may hang", "\nTeam crew: running, 0 of 1 task completed, 1 in progress\n")
+	testenv.Want(t, r.team("glance"), "crew: worker-1 may hang", "\ncrew: running, 0 of 1 task completed, 1 in progress\n")
 	r.Write(filepath.Join(r.Home, "go"), "")
 	r.until("showed the end", shows("Team crew: completed, with 1 of 1 task done"))
 }

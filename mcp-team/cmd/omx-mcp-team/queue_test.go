@@ -234,7 +234,7 @@ func TestCancelAndRetry(t *testing.T) {
 		task{Script: "true", BlockedBy: []string{"2"}})
 	r.untilFile("began")
 	testenv.Want(t, r.team("cancel", r.id, "2"), `"task_ids":["2","4"]`)
-	testenv.Want(t, r.team("glance"), "Team crew: failed, 0 of 4 tasks completed; `omx-mcp-team status crew` says why")
+	testenv.Want(t, r.team("glance"), "crew: failed, 0 of 4 tasks completed; `omx-mcp-team status crew` says why")
 	testenv.Want(t, r.refused("retry", r.id, "3"), "waits for task 1")
 	testenv.Want(t, r.refused("cancel", r.id, "1"), "failed already")
 	r.Write(filepath.Join(r.Home, "mended"), "")

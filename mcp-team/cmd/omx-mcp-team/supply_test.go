@@ -75,3 +75,13 @@ func TestStartWarnsOfACheckThatNeedsTheCheckoutsOwnFiles(t *testing.T) {
 		t.Error("a check ran in the checkout")
 	}
 }
+
+func TestStartWarnsOfATeamCheckThatCannotPass(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.Link("node")
+	r.Write(filepath.Join(r.Bin, "codex"), "#!/bin/sh\n[ \"$1\" = sandbox ] || exec cat\nexec "+testenv.Require(t, "codex")+" \"$@\"\n")
+	r.startWith([]string{"--check", "touch ~/outside", "--check", "echo broken; false", "--check", "true"}, "codex", task{Script: "x"})
+	r.until("tried the checks", func() bool { facts, _ := r.job().Facts(); return facts.Tried })
+	testenv.Want(t, r.team("status", r.id), "`touch ~/outside` needs more than the workers' sandbox allows", "before any work, so no task is merged unless it mends that: broken", "!`true`")
+}

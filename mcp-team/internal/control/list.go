@@ -66,10 +66,10 @@ func Glance(caller Caller, limit int) ([]string, error) {
 		looked++
 		needs, summary := glanceAt(caller, launch)
 		for _, need := range needs {
-			urgent = append(urgent, page.Line("Team "+launch.Name+": "+need, 200))
+			urgent = append(urgent, page.Line(launch.Name+": "+need, 200))
 		}
 		if summary != "" {
-			others = append(others, "Team "+launch.Name+": "+summary)
+			others = append(others, launch.Name+": "+summary)
 		}
 	}
 	lines := append(urgent, others...)

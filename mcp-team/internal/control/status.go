@@ -123,7 +123,7 @@ func describe(ctx context.Context, j *job.Job, board team.Board, offset int) Sta
 
 func describeTask(j *job.Job, task team.Task, standing *standing) TaskResult {
 	result := TaskResult{
-		TaskID: task.ID, Status: task.Status, Summary: page.Line(cmp.Or(task.Error, task.Result), 400),
+		TaskID: task.ID, Status: task.Status, Summary: team.Gist(cmp.Or(task.Error, task.Result)),
 		Conflicts: page.Fit(task.Conflicts, 1000), Branch: task.Branch, LeftOut: page.Fit(task.LeftOut, 2000), Saved: task.Saved,
 		Subject: task.Subject, Owner: task.Owner, BlockedBy: task.BlockedBy,
 	}

@@ -90,6 +90,16 @@ func endAttempt(tx *Tx, id string, refusal *Refusal, advice, verdict string) err
 	return fail(tx, task, Outcome{Error: verdict})
 }
 
+// Gist returns a result or a failure as one short line. Of a long one it keeps both ends, as a check gives its verdict last.
+func Gist(text string) string {
+	const half = 220
+	line := page.Line(text, MaxText)
+	if len(line) <= 2*half {
+		return line
+	}
+	return page.Clip(line, half) + " … " + strings.ToValidUTF8(line[len(line)-half:], "")
+}
+
 // The events of an attempt that did not complete its task.
 type (
 	// CheckFailed counts against the task's attempts.
