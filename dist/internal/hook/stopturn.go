@@ -71,7 +71,7 @@ func readTurn(e event) *turn {
 		return sawStart
 	})
 	if err == nil {
-		t.actions = append(ended, tracker.Running()...)
+		t.actions = slices.Concat(ended, tracker.Running())
 		t.onlyTalked = sawStart && len(t.actions) == 0
 	}
 	return t

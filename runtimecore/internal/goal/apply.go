@@ -60,8 +60,8 @@ func (g *Goal) involve(session string, start bool) {
 		return
 	}
 	now := Involvement{session, start || g.InvolvementOf(session).Started, g.UpdatedAt}
-	others := slices.DeleteFunc(slices.Clone(g.Sessions), func(i Involvement) bool { return i.Session == session })
-	g.Sessions = append(others, now)
+	g.Sessions = slices.DeleteFunc(slices.Clone(g.Sessions), func(i Involvement) bool { return i.Session == session })
+	g.Sessions = append(g.Sessions, now)
 }
 
 func (e GoalAdded) applyTo(g *Goal) {

@@ -96,10 +96,10 @@ func noticesOf(g Goal, claim Claim) (notices []string) {
 	case g.Weakening() != "":
 		warnings = append(warnings, g.Weakening())
 	}
-	switch {
-	case g.Status == Blocked:
+	switch g.Status {
+	case Blocked:
 		warnings = append(warnings, "it is blocked, so it is not met: "+page.Line(strings.Join(g.Blockers, "; "), warningBytes))
-	case g.Status == Failed:
+	case Failed:
 		warnings = append(warnings, "it has failed, so it is not met: "+page.Line(g.Reason, warningBytes))
 	}
 	for _, warning := range warnings {
