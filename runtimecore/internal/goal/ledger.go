@@ -58,7 +58,7 @@ func journalIn(folder string) journal.Journal[*State] {
 
 // Read returns the state, and any loss of the ledger's end that is not on record yet.
 func (l Ledger) Read() (state *State, loss *store.Loss, err error) {
-	sealed, err := l.readSeal()
+	sealed, err := l.readSealIfDifferent()
 	if err != nil {
 		return nil, nil, err
 	}

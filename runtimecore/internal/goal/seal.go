@@ -6,12 +6,14 @@ package goal
 // change a sealed goal.
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,6 +92,22 @@ func (l Ledger) readSeal() (sealed seal, err error) {
 		return seal{}, fmt.Errorf("the goals' seal cannot be read: %w; `%s` deletes it", err, Suggest("recover --forget"))
 	}
 	return sealed, nil
+}
+
+// readSealIfDifferent spares a read the second replay in the usual case, where the seal
+// is an exact copy and there is nothing to compare.
+func (l Ledger) readSealIfDifferent() (seal, error) {
+	sealed, err := os.ReadFile(filepath.Join(l.sealFolder, goals.LedgerFile))
+	if err != nil {
+		return l.readSeal()
+	}
+	if data, err := safefile.Open(l.log.Base); err == nil {
+		defer data.Close()
+		if records, _ := data.Read(goals.LedgerFile, int64(len(sealed))); bytes.Equal(records, sealed) {
+			return seal{}, nil
+		}
+	}
+	return l.readSeal()
 }
 
 // compare returns a SealError if the ledger has departed from the seal.
@@ -198,7 +216,7 @@ func (l Ledger) updateAs(ctx context.Context, folder *safefile.Dir, work func(*t
 
 // AdvanceSeal lets the seal, if there is one, cover what agents have added to the ledger.
 func (l Ledger) AdvanceSeal(ctx context.Context) error {
-	sealed, err := l.readSeal()
+	sealed, err := l.readSealIfDifferent()
 	if err != nil || len(sealed.goals) == 0 {
 		return err
 	}
