@@ -26,7 +26,7 @@ const (
 
 	// A batch ends at a compaction, or else at these sizes, which bound memory.
 	maxBatchRequests = 5000
-	maxBatchBytes    = 8 << 20
+	maxBatchBytes    = 3 << 20 // more than a context holds
 )
 
 // Replay follows one log. It works in batches, because sizing digests starts a

@@ -104,7 +104,9 @@ func (e *entry) resume(reader *rollout.Reader, path string, info fs.FileInfo) in
 			break
 		}
 	}
-	*e = entry{Head: e.Head}
+	if e.Checksum != 0 {
+		*e = entry{} // its head too, which the next run reads again
+	}
 	return 0
 }
 
