@@ -93,11 +93,12 @@ func (s Session) listFiles(files []string, room int) string {
 	var text string
 	for i, file := range files {
 		longer := strings.TrimPrefix(text+", "+inert(s.relative(file), room), ", ")
-		if len(longer) <= room-forTheCount {
+		switch {
+		case len(longer) <= room-forTheCount:
 			text = longer
-		} else if i == 0 {
+		case i == 0:
 			return page.Count(len(files), "file")
-		} else {
+		default:
 			return fmt.Sprintf("%s and %d more", text, len(files)-i)
 		}
 	}

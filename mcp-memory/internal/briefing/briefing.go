@@ -53,10 +53,11 @@ func newGroups() []*group {
 // Write returns the notices, the directives by priority, the priority note, the facts and
 // the newest notes, and says what it left out. The text is empty if there is nothing to say.
 func (b Briefing) Write(budget int) string {
-	var text string
+	var notices strings.Builder
 	for _, notice := range b.Notices {
-		text += entry.Shorten(oneLine(notice), budget/max(len(b.Notices)+1, 4)) + "\n"
+		notices.WriteString(entry.Shorten(oneLine(notice), budget/max(len(b.Notices)+1, 4)) + "\n")
 	}
+	text := notices.String()
 	groups := b.groups(budget)
 	body, omitted := fill(groups, budget, budget-len(text))
 	// The last line needs room too, and making room can lengthen it.

@@ -41,6 +41,9 @@ func TestAnEditKeepsAPersonsLayout(t *testing.T) {
 func TestEditsGiveTheEntriesThatTheySay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		file, err := Parse(rapid.SampledFrom([]string{`{}`, `{"notes":null}`, `{"a":1,"notes":[ ]}`, "{\r\n \"a\": 1\r\n}", byHand}).Draw(t, "start"))
+		if err != nil {
+			t.Fatal(err)
+		}
 		texts := func() (texts []string) {
 			for _, e := range file.List(entry.Note) {
 				texts = append(texts, e.Text)
