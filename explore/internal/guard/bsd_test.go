@@ -17,7 +17,7 @@ func TestFlagsForTheProgramsOfMacOS(t *testing.T) {
 		"cat f --number":           "cat -n f",
 		"head --lines=2 f":         "head -n2 f",
 		"grep -rn --include=x a":   "grep -r -n --include=x --regexp=a .",
-		// Without a path, BSD's find would read -false as "-f alse", and search the folder alse.
+		// Without a path, BSD's find would read -false as its own option -f, whose value is a path.
 		"find -false": "find . -false",
 	} {
 		checked, err := s.Check(strings.Fields(line))

@@ -27,7 +27,7 @@ func calls(ranked []*candidate, hits []Hit) (found []Call) {
 		for _, namesakes := range graph.usedBy(from) {
 			to := namesakes[0]
 			isNew := len(namesakes) == 1 && !slices.Contains(reached, to)
-			if isNew && to.isFunction() && from.calls(to.Name) && len(found)-before < mostFromOne {
+			if isNew && len(found)-before < mostFromOne && to.isFunction() && from.calls(to.Name) {
 				reached = append(reached, to)
 				found = append(found, Call{from.around(from.Line), to.around(to.Line)})
 			}
@@ -39,7 +39,7 @@ func calls(ranked []*candidate, hits []Hit) (found []Call) {
 // calls tells a call from a variable of the same name. A method of what another
 // call returns does not count, as nothing tells its type.
 func (p place) calls(name string) bool {
-	code := p.file.source.cut(p.file.source.code, p.Line, p.end)
+	code := p.callingCode()
 	for at := range occurrences(code, name) {
 		if bytes.HasPrefix(code[at+len(name):], []byte("(")) && !bytes.HasSuffix(code[:at], []byte(").")) {
 			return true

@@ -117,14 +117,9 @@ func newCallGraph(ranked []*candidate) (callGraph, []place) {
 }
 
 // usedBy returns, in order, the definitions that each name in a function may stand for.
-// Of a type it reads only the head, which says what it extends.
 func (g callGraph) usedBy(from place) (used [][]place) {
 	const mostNamesakes = 4
-	last := from.Line
-	if from.isFunction() {
-		last = from.end
-	}
-	code := from.file.source.cut(from.file.source.code, from.Line, last)
+	code := from.callingCode()
 	seen := map[string]bool{}
 	for _, name := range identifiers(code) {
 		if g[string(name)] == nil || seen[string(name)] {
@@ -143,6 +138,17 @@ func (g callGraph) usedBy(from place) (used [][]place) {
 		}
 	}
 	return used
+}
+
+// callingCode returns the body of a function, or the head of a type, which says what it extends.
+func (p place) callingCode() []byte {
+	const mostLines, mostBytes = 500, 32 << 10 // a longer function is a table, or generated
+	last := p.Line
+	if p.isFunction() {
+		last = min(p.end, p.Line+mostLines)
+	}
+	code := p.file.source.cut(p.file.source.code, p.Line, last)
+	return code[:min(len(code), mostBytes)]
 }
 
 func usesTwice(code []byte, name string) bool {

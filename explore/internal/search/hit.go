@@ -90,10 +90,11 @@ func (s *searcher) focus(p place) int {
 		}
 	}
 	hits, height := p.hits, passageLines
-	if p.definition != nil {
-		if !p.isFunction() || s.query.bare {
-			return p.Line
-		}
+	isLongType := !p.isFunction() && p.end-p.start >= longestHit // of which the head tells most
+	if p.definition != nil && (s.query.bare || isLongType) {
+		return p.Line
+	}
+	if p.isFunction() {
 		hits = slices.DeleteFunc(slices.Clone(hits), func(hit lineHit) bool { return !p.file.source.isCodeAt(hit.offset) })
 		height = max(height, min(p.end-p.Line, longestHit)/2)
 	}

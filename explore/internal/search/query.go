@@ -143,7 +143,7 @@ func (q *query) asksFor(stems ...string) bool {
 
 func isVague(stem string) bool {
 	switch stem {
-	case "code", "declar", "defin", "definit", "explain", "find", "flow", "function", "happen", "implement", "live", "locat",
+	case "code", "declar", "defin", terms.Stem("definition"), "explain", "find", "flow", "function", "happen", "implement", "live", "locat",
 		"logic", "look", "mechan", "show", "support", "tell", "use", "usag", "work":
 		return true
 	}
