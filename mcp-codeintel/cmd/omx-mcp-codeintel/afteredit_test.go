@@ -150,3 +150,19 @@ func TestAfterAnEditTheServerRunsInTheTurnsSandbox(t *testing.T) {
 		t.Error("the project's tsc did not run, or not in the sandbox")
 	}
 }
+
+// BenchmarkWarmAfterEdit has a target of 1 s for a patch that breaks another file.
+func BenchmarkWarmAfterEdit(b *testing.B) {
+	for _, sample := range samples()[:3] {
+		b.Run(sample.backend, func(b *testing.B) {
+			s := newSession(b, newEnv(b, sample.files, sample.programs...), noSandbox)
+			s.report(s.patch(sample.user, "Price(2)", "Price(3)"))
+			for b.Loop() {
+				testenv.Want(b, s.report(s.patch(sample.library, sample.good, sample.bad)), "introduced 1 error")
+				b.StopTimer()
+				s.wantSilence(s.patch(sample.library, sample.bad, sample.good), "the patch is a fix")
+				b.StartTimer()
+			}
+		})
+	}
+}

@@ -73,7 +73,8 @@ func BenchmarkHeaderGet(b *testing.B) {
 				declaration = append(declaration, place)
 			}
 		}
-		if offset = page.Next; offset == 0 {
+		offset = page.Next
+		if offset == 0 {
 			break
 		}
 	}

@@ -73,7 +73,8 @@ func TestLongDiffComesInPages(t *testing.T) {
 		if len(text) > 9000 {
 			t.Fatalf("a page has %d bytes", len(text))
 		}
-		if offset = reply.Next; offset == 0 {
+		offset = reply.Next
+		if offset == 0 {
 			break
 		}
 	}

@@ -138,7 +138,8 @@ func declarations(file *source.File) map[declaration]bool {
 	}
 	for _, d := range symbols.Of(file).Definitions {
 		text := file.Lines(d.Line-1, d.EndLine-1)
-		if hasBody := symbols.IsFunction(d) || d.Kind == outline.Class; hasBody && !strings.HasSuffix(d.Signature, "…") {
+		hasBody := symbols.IsFunction(d) || d.Kind == outline.Class
+		if hasBody && !strings.HasSuffix(d.Signature, "…") {
 			text = file.Lines(d.Line-1, d.Line-1) + d.Signature
 		}
 		all[declaration{d.Name, d.Container[strings.LastIndexByte(d.Container, '.')+1:], text}] = true

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -28,8 +29,13 @@ const Program = "ast-grep"
 // Install says how to get the program.
 const Install = "npm install -g @ast-grep/cli, or brew install ast-grep"
 
-// pathsPerRun keeps a command line within the limit of every system.
-const pathsPerRun = 250
+// pathsPerRun keeps a command line within the system's limit.
+func pathsPerRun() int {
+	if runtime.GOOS == "windows" {
+		return 200
+	}
+	return 2000
+}
 
 // Query is one run.
 type Query struct {
@@ -133,7 +139,7 @@ func run(ctx context.Context, w *workspace.Workspace, program string, q Query, s
 		argv = append(argv, fmt.Sprint("--context=", q.Context))
 	}
 	result := Result{Command: child.Spell(slices.Concat(argv, []string{"--", w.Show(q.Path)})), Doubt: s.doubt()}
-	for paths := range slices.Chunk(s.named, pathsPerRun) {
+	for paths := range slices.Chunk(s.named, pathsPerRun()) {
 		matches, err := matchesOf(ctx, w, q, nil, slices.Concat(argv, []string{"--"}, paths))
 		if err != nil {
 			return Result{}, err

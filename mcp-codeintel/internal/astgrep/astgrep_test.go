@@ -1,6 +1,7 @@
 package astgrep
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -34,4 +35,24 @@ func FuzzMatches(f *testing.F) {
 			t.Errorf("%d matches became %+v, with %d skipped", len(matches), changes, skipped)
 		}
 	})
+}
+
+// A file that we name to ast-grep, and that it takes for another language, would be skipped without a word.
+func TestAstGrepKnowsEveryExtensionThatItIsGiven(t *testing.T) {
+	program, env := testenv.Require(t, Program), testenv.New(t)
+	for _, language := range strings.Fields("javascript typescript tsx python ruby go rust java kotlin swift c cpp csharp html css json yaml php scala lua bash elixir") {
+		var named []string
+		for _, extension := range extensions(language) {
+			if name := "a" + extension; isReadByName(name, language) {
+				env.Write(name, "1\n")
+				named = append(named, name)
+			}
+		}
+		cmd := exec.Command(program, append([]string{"run", "--inspect=entity", "--threads=1", "--lang=" + language, "--pattern=$A"}, named...)...)
+		cmd.Dir = env.Project
+		output, _ := cmd.CombinedOutput() // no match gives 1
+		for _, name := range named {
+			testenv.Want(t, string(output), "entity|file|"+name+":")
+		}
+	}
 }

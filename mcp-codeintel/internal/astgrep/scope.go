@@ -27,13 +27,15 @@ const (
 	// it repeats the whole line for each match.
 	maxRepeated = 8 << 20
 	longLine    = 1000
+	// maxPiped bounds the files that each take a run of their own.
+	maxPiped = 300
 )
 
 // extensions returns those of the files in which ast-grep finds a language. HTML holds others.
 func extensions(language string) []string {
 	return strings.Fields(map[string]string{
 		"javascript": ".js .jsx .mjs .cjs .html .htm", "typescript": ".ts .mts .cts .html .htm", "tsx": ".tsx",
-		"python": ".py .pyi .py3 .bzl", "ruby": ".rb .rbw .gemspec", "go": ".go", "rust": ".rs", "java": ".java",
+		"python": ".py .pyi .pyw .py3 .bzl", "ruby": ".rb .rake .ru .rbw .gemspec", "go": ".go", "rust": ".rs", "java": ".java",
 		"kotlin": ".kt .ktm .kts", "swift": ".swift", "c": ".c .h", "cpp": ".cc .cpp .cxx .c++ .cu .ino .h .hh .hpp .hxx",
 		"csharp": ".cs", "html": ".html .htm .xhtml", "css": ".css .scss .html .htm", "json": ".json", "yaml": ".yaml .yml",
 		"php": ".php", "scala": ".scala .sc .sbt", "lua": ".lua", "bash": ".sh .bash .bats .ksh .zsh", "elixir": ".ex .exs",
@@ -67,6 +69,7 @@ func scopeOf(ctx context.Context, w *workspace.Workspace, q Query) (scope, error
 	}
 	word := []byte(longestLiteral(q))
 	var s scope
+	var skipped []string
 	var mu sync.Mutex
 	canMatch := func(text []byte) bool { return bytes.Contains(text, word) }
 	s.unread, err = index.ReadAll(ctx, tree, canMatch, func(i int, content []byte) {
@@ -76,17 +79,22 @@ func scopeOf(ctx context.Context, w *workspace.Workspace, q Query) (scope, error
 		path := filepath.Join(tree.Root, tree.Files[i])
 		isMinified := repeatedBytes(content, word) > maxRepeated
 		isSkipped := len(content) > largeFile || !utf8.Valid(content) || !isReadByName(path, q.Language)
+		isEmbedded := q.Language != "html" && slices.Contains(extensions("html"), filepath.Ext(path))
 		mu.Lock()
 		defer mu.Unlock()
 		switch {
 		case isMinified:
 			s.minified = append(s.minified, w.Show(path))
+		case isSkipped && (isEmbedded || len(s.piped) == maxPiped):
+			skipped = append(skipped, w.Show(path))
 		case isSkipped:
 			s.piped = append(s.piped, source.New(path, bytes.Clone(content)))
 		default:
 			s.named = append(s.named, w.Show(path))
 		}
 	})
+	s.unread = append(s.unread, skipped...)
+	slices.Sort(s.unread)
 	slices.Sort(s.named)
 	slices.Sort(s.minified)
 	return s, err
@@ -103,7 +111,7 @@ func filesAt(ctx context.Context, w *workspace.Workspace, q Query) (files.Tree, 
 // isReadByName reports whether ast-grep takes a file for the language by its extension.
 func isReadByName(path, language string) bool {
 	extension := filepath.Ext(path)
-	isUnknownToIt := language == "cpp" && (extension == ".h" || extension == ".hxx")
+	isUnknownToIt := slices.Contains([]string{".hxx", ".pyw", ".rake", ".ru"}, extension) || (language == "cpp" && extension == ".h")
 	return !isUnknownToIt && slices.Contains(extensions(language), extension)
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"omx/shared/proc"
+	"omx/shared/safefile"
 )
 
 // tether ends a process group when we cut it or die, even by SIGKILL. The group's
@@ -53,7 +54,7 @@ func (t *tether) cut() {
 func isReadOnly(dir string) bool {
 	err := unix.Access(dir, unix.W_OK)
 	if errors.Is(err, unix.ENOENT) {
-		err = os.MkdirAll(dir, 0o700)
+		err = safefile.MkdirAll(dir, 0o700)
 	}
 	return err != nil
 }

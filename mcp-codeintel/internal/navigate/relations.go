@@ -54,13 +54,14 @@ func (a *audit) addToFamily(ctx context.Context, member language.Symbol) {
 }
 
 // doubtLibraryBase says so if the symbol overrides a library's method, which the library calls by that name.
-func (a *audit) doubtLibraryBase(ctx context.Context) {
+func (a *audit) doubtLibraryBase(ctx context.Context) (hasOne bool) {
 	for _, base := range a.overriddenBy(ctx, a.symbol) {
 		if a.workspace.OwnerOf(ctx, a.Tree.Root, base.File.Path) == workspace.Dependency {
 			a.doubt(fmt.Sprintf("it overrides %s of a dependency, which may call it", outline.Qualify(base.Container, base.Name)))
-			return
+			return true
 		}
 	}
+	return false
 }
 
 func (a *audit) relationOf(ctx context.Context, o occurrence) relation {

@@ -45,12 +45,13 @@ func (n *Navigator) Rename(ctx context.Context, t Target, name string) (plan edi
 // the whole project, so it is asked again from each place that it missed.
 type renaming struct {
 	*audit
-	server       *lsp.Server
-	name         string
-	replacements map[*source.File][]edit.Replacement
-	replaced     map[spot]bool // where the replacements start
-	keepsOldName map[spot]bool
-	plan         edit.Plan
+	server         *lsp.Server
+	name           string
+	replacements   map[*source.File][]edit.Replacement
+	replaced       map[spot]bool // where the replacements start
+	keepsOldName   map[spot]bool
+	hasLibraryBase bool
+	plan           edit.Plan
 }
 
 func (r *renaming) everywhere(ctx context.Context) error {
@@ -63,10 +64,10 @@ func (r *renaming) everywhere(ctx context.Context) error {
 	if len(r.replacements) == 0 {
 		return fault.New(fault.InvalidInput, "%s cannot rename %s; it may be defined outside the project", r.server.Spec.Name, r.target.Word)
 	}
+	r.hasLibraryBase = r.doubtLibraryBase(ctx)
 	if err := r.run(ctx, func(use Target, relation relation) (bool, error) { return r.settle(ctx, use, relation) }); err != nil {
 		return err
 	}
-	r.doubtLibraryBase(ctx)
 	if err := r.findMentions(ctx); err != nil {
 		return err
 	}
@@ -79,6 +80,8 @@ func (r *renaming) settle(ctx context.Context, use Target, relation relation) (b
 		return true, nil
 	case relation <= unresolved:
 		return false, nil
+	case r.hasLibraryBase && (relation == overridden || relation == relative): // the library's own name stays
+		return true, nil
 	case relation == byInterface:
 		return r.Language.ChecksInterfaces(use.File), nil
 	case relation != identical && r.Traits.Inheritance != language.Overrides:

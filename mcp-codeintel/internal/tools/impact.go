@@ -19,7 +19,7 @@ import (
 const (
 	callersBudget   = page.ListBudget * 5 / 8
 	overridesBudget = page.ListBudget / 8
-	testsBudget     = page.ListBudget / 4
+	testsBudget     = page.ListBudget / 6
 )
 
 type test struct {

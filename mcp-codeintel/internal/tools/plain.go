@@ -38,7 +38,8 @@ func renderLines(lines []line, withNames bool) string {
 		if !isNewFile && l.number == previous.number && l.within == previous.within {
 			continue
 		}
-		if leavesFunction := l.within == "" && previous.within != ""; isNewFile || leavesFunction {
+		leavesFunction := l.within == "" && previous.within != ""
+		if isNewFile || leavesFunction {
 			text.WriteString(l.file + ":")
 		}
 		text.WriteString(strings.TrimRight(strconv.Itoa(l.number)+": "+l.text, " "))

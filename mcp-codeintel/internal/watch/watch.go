@@ -134,7 +134,8 @@ func (t *Tree) scan() (map[string]source.Stamp, error) {
 			t.Close()
 		}
 		entries, _ := os.ReadDir(folder) // a server cannot read it either
-		if seen += len(entries); seen > maxEntries {
+		seen += len(entries)
+		if seen > maxEntries {
 			return nil, fault.New(fault.TooLarge, "%s holds over %d files, too many to follow for a language server", t.root, maxEntries)
 		}
 		if folder != t.root && slices.ContainsFunc(entries, marksToolFolder) {

@@ -45,7 +45,8 @@ func TestChangesKeepACopyTrue(t *testing.T) {
 				changes, err := tree.Changes()
 				for _, change := range changes {
 					content, _ := os.ReadFile(change.Path)
-					if copied[change.Path] = string(content); change.Kind == Deleted {
+					copied[change.Path] = string(content)
+					if change.Kind == Deleted {
 						delete(copied, change.Path)
 					}
 				}
