@@ -55,10 +55,13 @@ func TestClosingTheOutputCancelsARunningCall(t *testing.T) {
 		close(cancelled)
 		return nil, ctx.Err()
 	})}}
-	served := make(chan error)
-	go func() { served <- server.Serve(t.Context(), strings.NewReader(hello+call(1, "scan", `{}`)), writer) }()
+	served := make(chan struct{})
+	go func() {
+		_ = server.Serve(t.Context(), strings.NewReader(hello+call(1, "scan", `{}`)), writer) // its last write fails
+		close(served)
+	}()
 	<-started
 	reader.Close()
 	<-cancelled
-	<-served // with the error of the last write
+	<-served
 }

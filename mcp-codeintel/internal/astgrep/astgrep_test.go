@@ -40,7 +40,7 @@ func FuzzMatches(f *testing.F) {
 // A file that we name to ast-grep, and that it takes for another language, would be skipped without a word.
 func TestAstGrepKnowsEveryExtensionThatItIsGiven(t *testing.T) {
 	program, env := testenv.Require(t, Program), testenv.New(t)
-	for _, language := range strings.Fields("javascript typescript tsx python ruby go rust java kotlin swift c cpp csharp html css json yaml php scala lua bash elixir") {
+	for language := range strings.FieldsSeq("javascript typescript tsx python ruby go rust java kotlin swift c cpp csharp html css json yaml php scala lua bash elixir") {
 		var named []string
 		for _, extension := range extensions(language) {
 			if name := "a" + extension; isReadByName(name, language) {

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"omx/mcp-codeintel/internal/edit"
@@ -55,8 +56,8 @@ func (w wireEdit) decode() WorkspaceEdit {
 
 // formerPath undoes the moves so far: a server may edit a file under its new name.
 func (e WorkspaceEdit) formerPath(path string) string {
-	for i := len(e.Operations) - 1; i >= 0; i-- {
-		if move := e.Operations[i]; move.Kind == edit.Move && project.Contains(move.To, path) {
+	for _, move := range slices.Backward(e.Operations) {
+		if move.Kind == edit.Move && project.Contains(move.To, path) {
 			path = filepath.Join(move.Path, strings.TrimPrefix(path, move.To))
 		}
 	}

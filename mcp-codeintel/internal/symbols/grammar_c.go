@@ -29,11 +29,11 @@ func defineC(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []named
 	case "enum_specifier":
 		return w.aggregate(node, outline.Enum)
 	case "namespace_definition":
-		return field(node, "name", outline.Module)
+		return byName(node, outline.Module)
 	case "alias_declaration", "concept_definition":
-		return field(node, "name", outline.Type)
+		return byName(node, outline.Type)
 	case "enumerator", "preproc_def":
-		return field(node, "name", outline.Variable)
+		return byName(node, outline.Variable)
 	case "preproc_function_def":
 		return []named{{kind: outline.Function, name: node.ChildByFieldName("name"), body: node.ChildByFieldName("value")}}
 	case "function_definition", "declaration", "field_declaration", "type_definition":

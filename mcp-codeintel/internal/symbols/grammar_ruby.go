@@ -15,7 +15,7 @@ func defineRuby(w *treeWalker, node *sitter.Node, nodeType string, in scope) []n
 	}
 	switch nodeType {
 	case "method", "singleton_method", "alias":
-		return field(node, "name", method)
+		return byName(node, method)
 	case "call":
 		return w.madeByCall(node, method)
 	case "assignment", "operator_assignment":

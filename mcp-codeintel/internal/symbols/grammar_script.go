@@ -26,28 +26,28 @@ func scriptGrammar(language func() unsafe.Pointer) *grammar {
 func defineScript(w *treeWalker, node *sitter.Node, nodeType string, in scope) []named {
 	switch nodeType {
 	case "function_declaration", "generator_function_declaration", "function_signature":
-		return field(node, "name", outline.Function)
+		return byName(node, outline.Function)
 	case "class_declaration", "abstract_class_declaration", "class":
 		if name := node.ChildByFieldName("name"); name != nil && w.text(name) != in.path {
-			return field(node, "name", outline.Class)
+			return byName(node, outline.Class)
 		}
 	case "interface_declaration":
-		return field(node, "name", outline.Interface)
+		return byName(node, outline.Interface)
 	case "enum_declaration":
-		return field(node, "name", outline.Enum)
+		return byName(node, outline.Enum)
 	case "type_alias_declaration":
-		return field(node, "name", outline.Type)
+		return byName(node, outline.Type)
 	case "internal_module", "module":
-		return field(node, "name", outline.Module)
+		return byName(node, outline.Module)
 	case "method_definition":
-		return field(node, "name", outline.Method)
+		return byName(node, outline.Method)
 	case "method_signature", "abstract_method_signature":
 		if !in.local {
-			return field(node, "name", outline.Method)
+			return byName(node, outline.Method)
 		}
 	case "property_signature", "enum_assignment":
 		if in.kind.HasMembers() || in.kind == outline.Type {
-			return field(node, "name", outline.Property)
+			return byName(node, outline.Property)
 		}
 	case "property_identifier":
 		if in.kind == outline.Enum {

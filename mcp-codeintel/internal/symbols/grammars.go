@@ -66,9 +66,9 @@ func grammarOf(language string) *grammar {
 func definePython(w *treeWalker, node *sitter.Node, nodeType string, in scope) []named {
 	switch nodeType {
 	case "function_definition":
-		return field(node, "name", outline.Function)
+		return byName(node, outline.Function)
 	case "class_definition":
-		return field(node, "name", outline.Class)
+		return byName(node, outline.Class)
 	case "type_alias_statement":
 		name := node.ChildByFieldName("left")
 		for name != nil && w.typeOf(name) != "identifier" {
@@ -107,23 +107,23 @@ func (w *treeWalker) targets(all []named, left *sitter.Node) []named {
 func defineRust(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
 	switch nodeType {
 	case "function_item", "function_signature_item":
-		return field(node, "name", outline.Function)
+		return byName(node, outline.Function)
 	case "macro_definition":
 		return []named{{kind: outline.Function, name: node.ChildByFieldName("name"), body: w.child(node, "{", "(", "[")}}
 	case "struct_item", "union_item":
-		return field(node, "name", outline.Struct)
+		return byName(node, outline.Struct)
 	case "enum_item":
-		return field(node, "name", outline.Enum)
+		return byName(node, outline.Enum)
 	case "trait_item":
-		return field(node, "name", outline.Trait)
+		return byName(node, outline.Trait)
 	case "type_item", "associated_type":
-		return field(node, "name", outline.Type)
+		return byName(node, outline.Type)
 	case "mod_item":
-		return field(node, "name", outline.Module)
+		return byName(node, outline.Module)
 	case "const_item", "static_item":
-		return field(node, "name", outline.Variable)
+		return byName(node, outline.Variable)
 	case "field_declaration", "enum_variant":
-		return field(node, "name", outline.Property)
+		return byName(node, outline.Property)
 	case "impl_item":
 		name := node
 		for next := node.ChildByFieldName("type"); next != nil; {
@@ -141,19 +141,19 @@ func defineRust(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []na
 func defineJava(_ *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
 	switch nodeType {
 	case "class_declaration", "record_declaration":
-		return field(node, "name", outline.Class)
+		return byName(node, outline.Class)
 	case "interface_declaration", "annotation_type_declaration":
-		return field(node, "name", outline.Interface)
+		return byName(node, outline.Interface)
 	case "enum_declaration":
-		return field(node, "name", outline.Enum)
+		return byName(node, outline.Enum)
 	case "method_declaration", "constructor_declaration", "compact_constructor_declaration", "annotation_type_element_declaration":
-		return field(node, "name", outline.Function)
+		return byName(node, outline.Function)
 	case "enum_constant":
-		return field(node, "name", outline.Property)
+		return byName(node, outline.Property)
 	case "field_declaration", "constant_declaration":
 		var all []named
 		for _, declarator := range fields(node, "declarator") {
-			all = append(all, field(&declarator, "name", outline.Property)...)
+			all = append(all, byName(&declarator, outline.Property)...)
 		}
 		return all
 	default:
@@ -164,19 +164,19 @@ func defineJava(_ *treeWalker, node *sitter.Node, nodeType string, _ scope) []na
 func definePHP(w *treeWalker, node *sitter.Node, nodeType string, _ scope) []named {
 	switch nodeType {
 	case "function_definition", "method_declaration":
-		return field(node, "name", outline.Function)
+		return byName(node, outline.Function)
 	case "class_declaration":
-		return field(node, "name", outline.Class)
+		return byName(node, outline.Class)
 	case "interface_declaration":
-		return field(node, "name", outline.Interface)
+		return byName(node, outline.Interface)
 	case "trait_declaration":
-		return field(node, "name", outline.Trait)
+		return byName(node, outline.Trait)
 	case "enum_declaration":
-		return field(node, "name", outline.Enum)
+		return byName(node, outline.Enum)
 	case "namespace_definition":
-		return field(node, "name", outline.Module)
+		return byName(node, outline.Module)
 	case "enum_case":
-		return field(node, "name", outline.Property)
+		return byName(node, outline.Property)
 	case "const_declaration", "property_declaration":
 		var all []named
 		for i := range node.NamedChildCount() {

@@ -170,9 +170,9 @@ func (w *treeWalker) child(node *sitter.Node, types ...string) *sitter.Node {
 	return nil
 }
 
-// field returns the definition whose name is in a field of node.
-func field(node *sitter.Node, name string, kind outline.Kind) []named {
-	return []named{{kind: kind, name: node.ChildByFieldName(name)}}
+// byName returns the definition whose name is in the field "name" of node.
+func byName(node *sitter.Node, kind outline.Kind) []named {
+	return []named{{kind: kind, name: node.ChildByFieldName("name")}}
 }
 
 // fields returns the children in a field that may occur more than once.

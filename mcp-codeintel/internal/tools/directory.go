@@ -53,10 +53,11 @@ func (r *directoryReport) Print(w io.Writer) error {
 	if r.Errors != nil {
 		summary += ", " + page.Count(*r.Errors, "error") + ", " + page.Count(*r.Warnings, "warning")
 	}
+	lines := []string{summary}
 	for _, g := range r.Gaps {
-		summary += fmt.Sprintf("\n%s, such as %s: %s", page.Count(g.Files, "file"), g.Example, describeGap(g.Status, g.Note))
+		lines = append(lines, fmt.Sprintf("%s, such as %s: %s", page.Count(g.Files, "file"), g.Example, describeGap(g.Status, g.Note)))
 	}
-	return r.printFindings(w, r.findings, summary)
+	return r.printFindings(w, r.findings, strings.Join(lines, "\n"))
 }
 
 type directoryInput struct {

@@ -144,8 +144,8 @@ func (r *impactReport) Print(w io.Writer) error {
 		body += section("overrides", r.OverrideCount, linesOf(r.Overrides))
 	}
 	body += section("tests", r.TestCount, tests)
-	for _, command := range r.Commands {
-		body += "run: " + command + "\n"
+	if len(r.Commands) > 0 {
+		body += "run: " + strings.Join(r.Commands, "\nrun: ") + "\n"
 	}
 	return r.print(w, body, "", r.Origin)
 }
