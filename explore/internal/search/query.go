@@ -72,7 +72,7 @@ func (q *query) wordsOf(lines []questionLine) [][]string {
 		}
 		telling := slices.DeleteFunc(slices.Clone(words[i]), func(word string) bool {
 			isSampleData := len(word) == 1 || (word[0] >= '0' && word[0] <= '9')
-			return terms.IsStopWord(word) || (q.isReport && isSampleData)
+			return terms.IsStopWord(word) || (q.isReport && (isSampleData || namesAnyFault(word)))
 		})
 		if len(telling) > 0 || q.isReport {
 			words[i] = telling
@@ -139,6 +139,15 @@ func pairOf(a, b int) [2]int { return [2]int{min(a, b), max(a, b)} }
 // speaks of a test or an example is still about the code behind it.
 func (q *query) asksFor(stems ...string) bool {
 	return !q.isReport && slices.ContainsFunc(q.terms, func(t term) bool { return slices.Contains(stems, t.stem) })
+}
+
+// namesAnyFault recognises the words that every report has, and that must not lead to fix.go or bug.py.
+func namesAnyFault(word string) bool {
+	switch word {
+	case "bug", "bugs", "fix", "fixed", "fixes", "issue", "issues":
+		return true
+	}
+	return false
 }
 
 func isVague(stem string) bool {

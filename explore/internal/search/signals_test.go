@@ -155,6 +155,7 @@ func TestReportsAreReadByTheirParts(t *testing.T) {
 			report("It fails", "<!-- Describe your setup: which browser, which browser plugin? -->\n### Browser\nThe refund is late."),
 			tree{"a.py": "browser", "z.py": "refund"},
 		},
+		"the words of any report do not count": {report("Fix a refund bug", "It is late."), tree{"fix.py": "fix bug", "z.py": "refund"}},
 		"the word test does not lift tests": {
 			report("Refund test fails", "My test of a refund fails."), tree{"test_refund.py": def("test_refund", "refund()"), "z.py": def("refund", "pass")},
 		},
