@@ -19,7 +19,10 @@ func (r *run) withSummary(ctx context.Context, a answer) digest.Digest {
 	}
 	route, ok, err := r.summary.Route(a.report, a.digest)
 	if ok {
-		about := summary.Run{Argv: r.source.argv, ExitCode: r.outcome().ExitCode, Report: a.report, Lines: r.output.Lines()}
+		about := summary.Run{Report: a.report, Lines: r.output.Lines()}
+		if outcome := r.outcome(); outcome.Known {
+			about.Argv, about.ExitCode = r.source.argv, outcome.ExitCode
+		}
 		if log := r.output.Log(); log.Kept() && !log.Cut() {
 			if file, err := store.Open(log.ID()); err == nil {
 				defer file.Close()

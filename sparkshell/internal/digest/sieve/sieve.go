@@ -198,7 +198,7 @@ type Kept struct {
 // Close ends the output and returns the kept lines, in order.
 func (s *Sieve) Close() Kept {
 	if data := s.open.data; len(data) > 0 && data[len(data)-1] != '\n' {
-		s.open.data = append(data, '\n')
+		s.open.data = append(s.open.data, '\n')
 	}
 	kept := s.SoFar()
 	*s = Sieve{observe: s.observe, open: &block{}}
