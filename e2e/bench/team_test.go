@@ -39,7 +39,7 @@ func BenchmarkTeamMerge(b *testing.B) {
 		var reports []string
 		for _, worker := range []string{"worker-1", "worker-2"} {
 			claim := regexp.MustCompile(`claim-(\d+)-\d+`).FindStringSubmatch(api("next-task", `"worker":"`+worker+`"`))
-			env.Write(filepath.Join(env.Home, ".local/state/omx/teams", id, "worktrees", id+"-"+worker, "src", claim[1]), worker)
+			env.Write(filepath.Join(env.Home, ".local/state/omx/teams", id, "worktrees", id+"-"+worker, "src", "task-"+claim[1]), worker)
 			reports = append(reports, fmt.Sprintf(`"task_id":%q,"claim_token":%q,"to":"completed"`, claim[1], claim[0]))
 		}
 		if round == 0 { // git reads a file again while it is as new as the index, which a real task outlasts
