@@ -64,7 +64,7 @@ func TestCleanupKeepsAWorktreeWithUncommittedChanges(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
 	r.start("plain", task{Script: "echo half >half.txt; touch ~/began; sleep 300"})
-	r.untilFile("began")
+	r.untilBegun()
 	kept := decode[control.Cleaned](t, r.team("cleanup", r.id, "--grace-ms", "0")).Kept
 	testenv.Want(t, r.Read(filepath.Join(kept[0].Worktree, "half.txt"))+kept[0].Reason, "half\n", "uncommitted changes: half.txt")
 	testenv.Want(t, r.team("status", r.id), `"worktree":"`+kept[0].Worktree)
@@ -87,7 +87,7 @@ func TestCleanupLetsASlowCheckoutFinish(t *testing.T) {
 	r.Run("git", "config", "filter.slow.smudge", "touch ~/began; sleep 5; cat")
 	r.Write(".git/info/attributes", "README filter=slow\n")
 	r.start("plain plain", task{Script: "true"})
-	r.until("began", func() bool { _, err := os.Stat(filepath.Join(r.Home, "began")); return err == nil })
+	r.untilBegun()
 	testenv.Want(t, r.team("cleanup", r.id, "--grace-ms", "0"), "!kept")
 	testenv.Want(t, r.Run("git", "worktree", "list")+r.Run("git", "branch"), "!worker")
 }

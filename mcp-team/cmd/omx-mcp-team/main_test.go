@@ -122,13 +122,13 @@ func (r *rig) commit(files ...string) {
 
 func (r *rig) branch() string { return r.job().Repo.Branch() }
 
-// untilFile waits for a file in the home folder.
-func (r *rig) untilFile(name string) {
+// untilBegun waits until a task's script has touched ~/began.
+func (r *rig) untilBegun() {
 	r.t.Helper()
-	r.until("wrote "+name, func() bool { _, err := os.Stat(filepath.Join(r.Home, name)); return err == nil })
+	r.until("began", func() bool { _, err := os.Stat(filepath.Join(r.Home, "began")); return err == nil })
 }
 
-// awaitFile is untilFile for a task's script.
+// awaitFile makes a task's script wait for a file in the home folder.
 func awaitFile(name string) string { return "until test -e ~/" + name + "; do sleep 0.05; done; " }
 
 func (r *rig) started(answer string) string {

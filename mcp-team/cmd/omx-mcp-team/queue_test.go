@@ -201,7 +201,7 @@ func TestATaskResumesWithItsFilesAfterAReboot(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "max_attempts = 1\nmax_restarts = 0")
 	r.start("plain", task{Script: "test -e ~/began || { echo hours >big; touch ~/began; sleep 300; }", Check: "test -s big"})
-	r.untilFile("began")
+	r.untilBegun()
 	j := r.job()
 	r.Run("tmux", "kill-server")
 	r.until("ended", func() bool { return !j.IsSupervised() })
@@ -214,7 +214,7 @@ func TestAnotherWorkerResumesATaskWithAllItsFiles(t *testing.T) {
 	r := newRig(t, "max_restarts = 0")
 	r.commit(".gitignore", "*.log\n")
 	r.start("plain", task{Script: "test -e ~/began || { echo hours >big; echo notes >n.log; git rm -q README; touch ~/began; sleep 300; }; cp n.log seen"})
-	r.untilFile("began")
+	r.untilBegun()
 	testenv.Want(t, r.team("status", r.id), `"ageSeconds":`, `"diffstat":{"files":2,"added":1,"deleted":1}`)
 	testenv.Want(t, r.team("add-worker", r.id), `"workers":["worker-2"]`)
 	r.kill("worker-1")
@@ -232,7 +232,7 @@ func TestCancelAndRetry(t *testing.T) {
 		task{Script: "echo half >half; touch ~/began; " + awaitFile("mended")},
 		task{Script: "cp tries copy", BlockedBy: []string{"1"}},
 		task{Script: "true", BlockedBy: []string{"2"}})
-	r.untilFile("began")
+	r.untilBegun()
 	testenv.Want(t, r.team("cancel", r.id, "2"), `"task_ids":["2","4"]`)
 	testenv.Want(t, r.team("glance"), "crew: failed, 0 of 4 tasks completed; `omx-mcp-team status crew` says why")
 	testenv.Want(t, r.refused("retry", r.id, "3"), "waits for task 1")

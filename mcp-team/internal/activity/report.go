@@ -3,6 +3,7 @@ package activity
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,7 +41,7 @@ func Read(path string) Report {
 	for _, action := range running {
 		report.Running = append(report.Running, describe(action))
 	}
-	if all := append(ended, running...); len(all) > 0 {
+	if all := slices.Concat(ended, running); len(all) > 0 {
 		report.LastAction = describe(all[len(all)-1])
 	}
 	return report

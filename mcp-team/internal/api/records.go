@@ -120,7 +120,7 @@ func readWorkerStatus(c *Call, in workerInput) (any, error) {
 	return struct {
 		named
 		Status status `json:"status"`
-	}{named{in.Worker}, status{cmp.Or(worker.State, engine.Starting), worker.Task, worker.Reason, worker.Since}}, err
+	}{named(in), status{cmp.Or(worker.State, engine.Starting), worker.Task, worker.Reason, worker.Since}}, err
 }
 
 func readHeartbeat(c *Call, in workerInput) (any, error) {
@@ -128,7 +128,7 @@ func readHeartbeat(c *Call, in workerInput) (any, error) {
 	return struct {
 		named
 		Heartbeat jsontext.Value `json:"heartbeat"`
-	}{named{in.Worker}, c.Tx.State.Record("heartbeat/" + in.Worker)}, err
+	}{named(in), c.Tx.State.Record("heartbeat/" + in.Worker)}, err
 }
 
 type heartbeat struct {

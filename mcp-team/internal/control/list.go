@@ -2,6 +2,7 @@ package control
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"omx/mcp-team/internal/job"
@@ -72,7 +73,7 @@ func Glance(caller Caller, limit int) ([]string, error) {
 			others = append(others, launch.Name+": "+summary)
 		}
 	}
-	lines := append(urgent, others...)
+	lines := slices.Concat(urgent, others)
 	if len(lines) > limit {
 		lines = append(lines[:limit-1], fmt.Sprintf("%d more lines: see `%s list`", len(lines)-limit+1, proc.Invocation()))
 	}

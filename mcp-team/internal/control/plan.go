@@ -102,7 +102,7 @@ func pathsToCopy(found *repo.Repo, order Order) (paths []string, err error) {
 			return nil, fault.New(fault.InvalidInput, "cannot copy %s: it is not among the files of the checkout %s", given, found.Top)
 		}
 		if tracked, err := found.Tracks(below); tracked || err != nil {
-			return nil, cmp.Or(err, error(fault.New(fault.InvalidInput, "cannot copy %s, because git tracks it; commit its changes, or name the untracked files in it", given)))
+			return nil, cmp.Or(err, fault.New(fault.InvalidInput, "cannot copy %s, because git tracks it; commit its changes, or name the untracked files in it", given))
 		}
 		paths = append(paths, filepath.ToSlash(below))
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"omx/mcp-team/internal/job"
@@ -60,7 +61,7 @@ func removeWorktree(j *job.Job, board team.Board, worker team.Worker) error {
 	if err != nil {
 		return err
 	}
-	if changes := append(work.Paths, work.Nested...); len(changes) > 0 {
+	if changes := slices.Concat(work.Paths, work.Nested); len(changes) > 0 {
 		return fmt.Errorf("it has uncommitted changes: %s", page.Line(strings.Join(append(changes, work.LeftOut...), ", "), 500))
 	}
 	var task team.Task

@@ -165,6 +165,7 @@ func (s *supervisor) mergeAndCheck(ctx context.Context, a *attempt) (tip repo.Ti
 		}
 		return err
 	})
+	evidence.ConflictWith = head
 	if evidence.Head != head {
 		evidence.Commit = a.commit
 	}

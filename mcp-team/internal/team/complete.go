@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,8 +14,9 @@ import (
 type Evidence struct {
 	InGit bool
 	Work
-	// Conflicts are the files in which the work conflicts with the team's.
-	Conflicts []string
+	// Conflicts are the files in which the work conflicts with the team's, which is at ConflictWith.
+	Conflicts    []string
+	ConflictWith string
 	// Unresolved says that Conflicts were handed to the worker before, and still have their markers.
 	Unresolved bool
 	// Failure explains a check that failed.
@@ -56,16 +58,17 @@ func failCheck(tx *Tx, task Task, evidence Evidence) (*Refusal, error) {
 	return refusal, endAttempt(tx, task.ID, refusal, evidence.Failure, verdict)
 }
 
-// failMerge counts a task's first conflict, and each that it leaves unresolved. A later
-// conflict arises only because another task was quicker, which is no fault of the worker's.
+// failMerge counts a task's first conflict, and each that it leaves unresolved or undoes. A conflict
+// with a later head arises only because another task was quicker, which is no fault of the worker's.
 func failMerge(tx *Tx, task Task, evidence Evidence) (*Refusal, error) {
-	counts := evidence.Unresolved || task.FailedMerges == 0
+	with := cmp.Or(evidence.ConflictWith, task.ConflictWith)
+	counts := with == task.ConflictWith || task.FailedMerges == 0
 	if !evidence.Unresolved {
 		if err := tx.Emit(WorkKept{task.ID, evidence.Work}); err != nil {
 			return nil, err
 		}
 	}
-	if err := tx.Emit(MergeConflicted{task.ID, task.Claim.Owner, evidence.Conflicts, counts}); err != nil {
+	if err := tx.Emit(MergeConflicted{task.ID, task.Claim.Owner, evidence.Conflicts, with, counts}); err != nil {
 		return nil, err
 	}
 	files := page.Line(strings.Join(evidence.Conflicts, ", "), 1000)
@@ -112,6 +115,7 @@ type (
 		ID     string   `json:"id"`
 		Worker string   `json:"worker"`
 		Files  []string `json:"files"`
+		With   string   `json:"with,omitempty"`  // the team's head
 		Counts bool     `json:"counts,omitzero"` // against the task's attempts
 	}
 	// WorkKept says where the files of a task are that is not completed.
@@ -127,7 +131,7 @@ func (e CheckFailed) apply(s *State, _ time.Time) {
 
 func (e MergeConflicted) apply(s *State, _ time.Time) {
 	s.editTask(e.ID, func(t *Task) {
-		t.Conflicts = e.Files
+		t.Conflicts, t.ConflictWith = e.Files, e.With
 		if e.Counts {
 			t.FailedMerges++
 		}

@@ -64,7 +64,7 @@ type Facts struct {
 // Machine returns the state machine, for store.Open.
 func Machine() store.Machine[*State] {
 	return store.Machine[*State]{
-		Version: engine.Version + "+team/2",
+		Version: engine.Version + "+team/3",
 		Events: engine.Events().With(store.Events{
 			"TeamCreated":       TeamCreated{},
 			"SupervisorStarted": SupervisorStarted{},

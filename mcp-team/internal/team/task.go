@@ -52,6 +52,8 @@ type Task struct {
 	LostClaims   int    `json:"lost_claims,omitzero"`
 	FailedChecks int    `json:"failed_checks,omitzero"`
 	FailedMerges int    `json:"failed_merges,omitzero"`
+	// ConflictWith is the team's head at its latest conflict.
+	ConflictWith string `json:"conflict_with,omitempty"`
 	// Folder is the worker whose folder has the files of its latest attempt.
 	Folder string `json:"folder,omitempty"`
 	// Resumed tells its worker of an earlier attempt.

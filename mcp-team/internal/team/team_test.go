@@ -202,12 +202,12 @@ func TestAClaimLastsWhileItsHolderShowsLife(t *testing.T) {
 	}
 }
 
-func TestOnlyTheFirstConflictAndUnresolvedOnesCount(t *testing.T) {
+func TestAConflictWithALaterHeadCostsNoAttempt(t *testing.T) {
 	w := newWorld(t, Plan{Subject: "s", Description: "d"})
 	_ = w.do(t, func(tx *Tx) error { return ClaimTask(tx, "1", "worker-1", 0) })
 	for i, want := range []Status{InProgress, InProgress, InProgress, Failed} {
 		_ = w.do(t, func(tx *Tx) error {
-			_, err := Complete(tx, w.claims[0], "", Evidence{Work: Work{Commit: "work", Branch: "kept"}, Conflicts: []string{"log"}, Unresolved: i == 3})
+			_, err := Complete(tx, w.claims[0], "", Evidence{Work: Work{Commit: "work", Branch: "kept"}, Conflicts: []string{"log"}, ConflictWith: fmt.Sprint("head", min(i, 2))})
 			return err
 		})
 		if task, _ := w.replay().State.Task("1"); task.Status != want || task.Branch != "kept" {
