@@ -34,6 +34,7 @@ docs:
 	go test ./e2e -run '^TestToolReference$$' -update
 
 # PEER is the folder of upstream's npm package, to time beside ours. ONLY picks a product.
+# The replay needs OMX_BENCH_ROLLOUTS, a folder of Codex's logs. OMX_BENCH_CCUSAGE names ccusage's program.
 bench: build
 	OMX_BENCH_BIN='$(CURDIR)/bin' OMX_BENCH_PEER='$(PEER)' PATH="$$(.ci/tools):$$PATH" \
 	go test ./e2e/bench -run '^$$' -bench '/$(ONLY)' -benchtime 1x -timeout 1h
