@@ -87,6 +87,9 @@ func TestOnlyTheErrorsOfAPatchAreReportedAndOnlyOnce(t *testing.T) {
 	for _, sample := range samples()[:3] {
 		t.Run(sample.backend, func(t *testing.T) {
 			t.Parallel()
+			// gopls refuses to check this user of Price, which must not silence the others.
+			sample.files["_old/a.go"] = "package old\n\nimport \"demo/shop\"\n\nvar _ = shop.Price\n"
+			sample.files["_old/go.mod"] = "module old\n\nrequire absent.test/a v1.0.0\n"
 			s := newSession(t, newEnv(t, sample.files, sample.programs...), noSandbox)
 			s.wantSilence(s.patch(sample.user, "Price(2)", "Price(3)"), "the patch is sound")
 

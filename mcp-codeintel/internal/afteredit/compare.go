@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -67,7 +68,7 @@ func introduced(before, now []problem) []problem {
 
 // byParser finds the first syntax error of a file that had none.
 func byParser(e edit) []problem {
-	if e.now == nil || !language.Of(e.now).Traits().HasReliableGrammar || isBroken(e.before) {
+	if e.now == nil || e.now == e.before || !language.Of(e.now).Traits().HasReliableGrammar || isBroken(e.before) {
 		return nil
 	}
 	flaws, _ := symbols.Flaws(e.now)
@@ -104,6 +105,9 @@ func (c comparison) run(ctx context.Context) ([]problem, error) {
 				continue
 			}
 			found, err := c.errorsIn(ctx, e.before, e.now.Path)
+			if errors.Is(err, lsp.ErrRefused) { // then none of its errors is known to be new
+				found, err = slices.DeleteFunc(slices.Clone(now), func(p problem) bool { return p.path != e.now.Path }), nil
+			}
 			if err != nil {
 				return err
 			}
@@ -120,6 +124,10 @@ func (c comparison) run(ctx context.Context) ([]problem, error) {
 func (c comparison) present(ctx context.Context) (all []problem, failing []edit, err error) {
 	check := func(e edit) error {
 		found, err := c.errorsIn(ctx, e.now, e.now.Path)
+		if errors.Is(err, lsp.ErrRefused) { // as for a file that belongs to no package
+			all = append(all, byParser(e)...)
+			return nil
+		}
 		if len(found) > 0 {
 			all, failing = append(all, found...), append(failing, e)
 		}
@@ -144,7 +152,7 @@ func (c comparison) present(ctx context.Context) (all []problem, failing []edit,
 func (c comparison) errorsIn(ctx context.Context, file *source.File, path string) (found []problem, err error) {
 	report, err := c.server.Diagnose(ctx, file)
 	if err == nil && report.Doubt != "" {
-		err = errors.New(report.Doubt)
+		return nil, fmt.Errorf("%w: %s", lsp.ErrRefused, report.Doubt)
 	}
 	for _, d := range report.Diagnostics {
 		if d.IsError() {

@@ -198,11 +198,14 @@ func (s *Server) call(ctx context.Context, method string, params, result any) er
 		case refusal.Code == jsonrpc2.CodeMethodNotFound:
 			return fmt.Errorf("%s %w %s", s.Spec.Name, errNoMethod, method)
 		case refusal.Code != contentModified && refusal.Code != serverCancelled:
-			return fmt.Errorf("%s says: %s", s.Spec.Name, child.Summary([]byte(refusal.Message)))
+			return fmt.Errorf("%s %w: %s", s.Spec.Name, ErrRefused, child.Summary([]byte(refusal.Message)))
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
 }
+
+// ErrRefused is the error of a request that a working server has turned down.
+var ErrRefused = errors.New("says")
 
 var errNoMethod = errors.New("does not offer")
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,9 +13,8 @@ import (
 	"omx/shared/page"
 )
 
-// namesAllowance is by how many bytes the names of functions may make a list longer than
-// ripgrep's. Beyond it they are left out, unless they are what was asked for.
-const namesAllowance = 60
+// shortList is the size, in bytes, below which a list keeps the names of functions whatever ripgrep would print.
+const shortList = 300
 
 // line is one line of source in a plain reply.
 type line struct {
@@ -52,7 +52,7 @@ func renderLines(lines []line, withNames bool) string {
 	return text.String()
 }
 
-// renderPlaces is renderLines, with the functions' names if they cost little.
+// renderPlaces is renderLines, with as much of the functions' names as keeps the reply within the size of ripgrep's.
 func renderPlaces(lines []line) string {
 	ripgrepSize := 0
 	for i, l := range lines {
@@ -60,7 +60,15 @@ func renderPlaces(lines []line) string {
 			ripgrepSize += len(l.file) + len(strconv.Itoa(l.number)) + l.length + len("::\n")
 		}
 	}
-	if text := renderLines(lines, true); len(text) <= ripgrepSize+namesAllowance {
+	room := max(ripgrepSize-len(verdict(navigate.Origin{Exact: true})), shortList)
+	if text := renderLines(lines, true); len(text) <= room {
+		return text
+	}
+	lines = slices.Clone(lines)
+	for i, l := range lines {
+		lines[i].within = l.within[strings.LastIndexByte(l.within, '.')+1:]
+	}
+	if text := renderLines(lines, true); len(text) <= room {
 		return text
 	}
 	return renderLines(lines, false)
