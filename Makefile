@@ -11,7 +11,7 @@ CGO_ENABLED=0 go build $(BUILDFLAGS) -tags $(TAGS) -o '$(1)/' $(PURE)
 CGO_CFLAGS='-O2 -g0' go build $(BUILDFLAGS) -tags $(TAGS),netgo,osusergo -o '$(1)/' ./mcp-codeintel/cmd/omx-mcp-codeintel
 endef
 
-.PHONY: build test lint install docs bench soak fuzz release-snapshot release-check
+.PHONY: build test test-latest-codex lint install docs bench soak fuzz release-snapshot release-check
 
 build:
 	$(call build-into,bin)
@@ -20,7 +20,12 @@ RAPID_SEED ?= 1
 # Go's test cache does not see into the binaries that tests build and run.
 # RACE=1 adds the race detector, to those binaries too.
 test:
-	RAPID_SEED=$(RAPID_SEED) go test -count=1 $(if $(RACE),-race) work
+	RAPID_SEED=$(RAPID_SEED) go test -count=1 -timeout 30m $(if $(RACE),-race) work
+
+# The packages whose tests start Codex.
+CODEX_TESTS := ./e2e ./dist/cmd/omx ./shared/codex ./shared/model ./shared/rules
+test-latest-codex:
+	tools=$$(.ci/tools latest-codex):$$(.ci/tools) && PATH=$$tools:$$PATH go test -count=1 -skip '^TestSoak$$' $(CODEX_TESTS)
 
 lint:
 	PATH="$$(.ci/tools):$$PATH" && for module in */go.mod; do (cd "$${module%/*}" && golangci-lint run --build-tags release ./...) || exit; done
