@@ -35,6 +35,16 @@ func TestGoRenameReachesOtherBuilds(t *testing.T) {
 	testenv.Want(t, env.Read("tool/tool.go"), "demo.Start()")
 }
 
+func TestGoPackageRenameMovesItsFolder(t *testing.T) {
+	t.Parallel()
+	s := samples()[0]
+	env := newEnv(t, s.files, s.programs...)
+	client := serve(t, env)
+	client.Call("lsp_rename", `{"file":"shop/shop.go","line":1,"symbol":"shop","newName":"store","dryRun":false}`)
+	testenv.Want(t, env.Read("store/shop.go")+env.Read("main.go"), "package store", `"demo/store"`, "store.Price(2)")
+	testenv.Want(t, diagnostics(client, "main.go"), clean)
+}
+
 func TestScriptRenameGoesThroughExports(t *testing.T) {
 	t.Parallel()
 	renameThroughExports(t, "tsc", "node")

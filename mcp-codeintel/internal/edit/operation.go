@@ -19,7 +19,7 @@ const (
 	Delete OperationKind = "delete"
 )
 
-// Operation creates or deletes a file, or moves a file or a folder. None overwrites anything.
+// Operation creates a file, moves a file or a folder, or deletes a file or an empty folder. None overwrites anything.
 type Operation struct {
 	Kind OperationKind
 	Path string
@@ -50,13 +50,19 @@ func (p Plan) stepOf(o Operation) step {
 	switch o.Kind {
 	case Create:
 		return step{
-			do:   inRoot(func(root *os.Root) error { return create(root, name) }),
-			undo: inRoot(func(root *os.Root) error { return root.Remove(name) }),
+			do: inRoot(func(root *os.Root) error { return create(root, name) }),
+			undo: inRoot(func(root *os.Root) error {
+				defer prune(root, name)
+				return root.Remove(name)
+			}),
 		}
 	case Move:
 		return step{
-			do:   inRoot(func(root *os.Root) error { return move(root, name, p.relative(o.To)) }),
-			undo: inRoot(func(root *os.Root) error { return move(root, p.relative(o.To), name) }),
+			do: inRoot(func(root *os.Root) error { return move(root, name, p.relative(o.To)) }),
+			undo: inRoot(func(root *os.Root) error {
+				defer prune(root, p.relative(o.To))
+				return move(root, p.relative(o.To), name)
+			}),
 		}
 	case Delete:
 		return step{
@@ -64,7 +70,12 @@ func (p Plan) stepOf(o Operation) step {
 				content, mode, err = remove(root, name)
 				return err
 			}),
-			undo: inRoot(func(root *os.Root) error { return root.WriteFile(name, content, mode) }),
+			undo: inRoot(func(root *os.Root) error {
+				if mode.IsDir() {
+					return root.MkdirAll(name, mode.Perm())
+				}
+				return root.WriteFile(name, content, mode.Perm())
+			}),
 		}
 	default:
 		return step{do: func() error { return fmt.Errorf("the language server asks for an unknown file operation, %q", o.Kind) }}
@@ -103,9 +114,20 @@ func remove(root *os.Root, name string) ([]byte, fs.FileMode, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	if info.IsDir() {
+		_ = root.Remove(name) // one that still holds something stays
+		return nil, info.Mode(), nil
+	}
 	content, err := root.ReadFile(name)
 	if err != nil {
 		return nil, 0, err
 	}
-	return content, info.Mode().Perm(), root.Remove(name)
+	return content, info.Mode(), root.Remove(name)
+}
+
+// prune removes the folders above name that are empty.
+func prune(root *os.Root, name string) {
+	for dir := path.Dir(name); dir != "." && root.Remove(dir) == nil; {
+		dir = path.Dir(dir)
+	}
 }
