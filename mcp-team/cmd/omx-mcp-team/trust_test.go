@@ -101,7 +101,7 @@ func TestACodexThatDropsOverridesStartsNoWorker(t *testing.T) {
 		"applies them": {"", `"status":"completed"`},
 		"ignores them": {`for word; do shift; if [ "$word" = -c ] && [ -z "$rest" ]; then skip=1; elif [ -n "$skip" ]; then skip=; ` +
 			`else set -- "$@" "$word"; fi; [ "$word" != -- ] || rest=1; done`, "does not apply the settings"},
-		"renamed a key": {`for word; do shift; set -- "$@" "$(printf %s "$word" | sed s/network_access=/former_name=/)"; done`, "does not apply the settings"},
+		"renamed a key": {`for word; do shift; set -- "$@" "$(printf %s "$word" | sed s/network_access=/former_name=/)"; done`, "sandbox could not be confirmed"},
 		"refuses them":  {`echo "unexpected argument '-c'"; exit 2`, "unexpected argument"},
 	} {
 		t.Run(habit, func(t *testing.T) {
