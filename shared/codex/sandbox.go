@@ -143,7 +143,7 @@ func (s Sandbox) IsDescribed() bool {
 }
 
 // CanWrite reports whether the caller could write path, which need not exist.
-// For a sandboxed caller that is never so inside .git, .codex or .agents.
+// For a sandboxed caller that is never so where [IsProtected].
 func (s Sandbox) CanWrite(path string) bool {
 	if !s.limitsFiles() {
 		return true
@@ -170,10 +170,10 @@ func (s Sandbox) CanReadAll(dir string) bool {
 }
 
 // IsProtected reports whether path leads through a folder whose content can make
-// git or Codex run a program.
+// git, Codex or AWS's tools run a program. Codex keeps these read-only.
 func IsProtected(path string) bool {
 	return slices.ContainsFunc(segments(strings.ToLower(path)), func(name string) bool {
-		return name == ".git" || name == ".codex" || name == ".agents"
+		return name == ".git" || name == ".codex" || name == ".agents" || name == ".aws"
 	})
 }
 

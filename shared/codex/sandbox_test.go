@@ -122,7 +122,7 @@ func TestFoldersThatStartProgramsAreNeverWritable(t *testing.T) {
 	sandbox := sandboxOf(t, testenv.SandboxMeta(env.Project, map[string]string{env.Project: "write"}))
 	for path, want := range map[string]bool{
 		".git/hooks/pre-commit": false, ".codex/config.toml": false, ".agents/skills/a/SKILL.md": false,
-		"sub/.Agents/a": false, ".github/a.yml": true, "agents/a": true,
+		"sub/.Agents/a": false, ".aws/config": false, ".github/a.yml": true, "agents/a": true,
 	} {
 		if got := sandbox.CanWrite(env.Path(path)); got != want {
 			t.Errorf("CanWrite(%s) = %v", path, got)

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"iter"
+
+	"omx/shared/textfile"
 )
 
 // MaxLine is the size of the longest line that is read, in bytes.
@@ -54,7 +56,7 @@ func (r *Reader) Lines(source io.Reader) iter.Seq2[Line, error] {
 
 // Trim takes a byte order mark, and the space around it, off a line.
 func Trim(line []byte) []byte {
-	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte(textfile.BOM)))
 }
 
 func (r *Reader) next() (line []byte, size int, err error) {

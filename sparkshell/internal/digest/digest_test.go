@@ -179,7 +179,8 @@ func TestWorkInALoopOrConditionIsNoAnswer(t *testing.T) {
 	output := numbered(500, "checked part %d") + "error: part 501 is torn\n" + numbered(500, "closed part %d")
 	for _, script := range []string{"for i in $(seq 3); do ./check; done", "echo start; if ./check; then echo fine; fi", "ls | while read f; do ./check; done"} {
 		rep := run{Argv: []string{"sh", "-c", script}, stdout: output, Exit: 1}.report()
-		if wantFacts(t, rep.Fit(defaultBudget, ""), "check failed", "part 501 is torn"); rep.IsAnswer {
+		wantFacts(t, rep.Fit(defaultBudget, ""), "check failed", "part 501 is torn")
+		if rep.IsAnswer {
 			t.Errorf("the output of %q is taken for an answer", script)
 		}
 	}
@@ -201,7 +202,8 @@ func TestHeadlineNamesWhatReallyRuns(t *testing.T) {
 func TestCountingTakesAFewLines(t *testing.T) {
 	for _, program := range []string{"seq", "./count"} {
 		d := run{Argv: []string{program}, stdout: numbered(100_000, "%d")}.digest()
-		if wantFacts(t, d, "99999 100000"); strings.Count(d.Text, "\n") > 10 {
+		wantFacts(t, d, "99999 100000")
+		if strings.Count(d.Text, "\n") > 10 {
 			t.Errorf("%s:\n%s", program, d.Text)
 		}
 	}
