@@ -96,7 +96,7 @@ func TestTraceShowsWhatTheOtherProductsRecorded(t *testing.T) {
 	if err := jsondoc.Unmarshal([]byte(env.Run("omx", "trace", "timeline", "--filter", "events")), &reply); err != nil {
 		t.Fatal(err)
 	}
-	const want = "[{memory prune } {memory purge } {goals GoalAdded G001-ship} {goals ChecksRan G001-ship} {goals GoalCompleted G001-ship} " +
+	const want = "[{memory add } {memory prune } {memory purge } {goals GoalAdded G001-ship} {goals ChecksRan G001-ship} {goals GoalCompleted G001-ship} " +
 		"{runtime DispatchQueued r1} {runtime archive } {runtime MailboxMessageCreated m1} {runtime WorkerStateChanged w1} {runtime AuthorityAcquired lead}]"
 	if got := fmt.Sprint(reply.Timeline); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -20,6 +20,10 @@ func BenchmarkTeamMerge(b *testing.B) {
 	if os.Getenv(binVar) == "" {
 		b.Skip("run make bench")
 	}
+	b.Run("team merge", timeMerges)
+}
+
+func timeMerges(b *testing.B) {
 	const files, rounds = 10_000, 10
 	env := testenv.New(b, os.Getenv(binVar))
 	testenv.Tmux(env)

@@ -47,7 +47,8 @@ type turn struct {
 
 func turnOf(event codex.HookEvent) (t turn, err error) {
 	t.HookEvent = event
-	if t.Dir, err = project.RealPath(event.Dir); err != nil {
+	t.Dir, err = project.RealPath(event.Dir)
+	if err != nil {
 		return turn{}, err
 	}
 	if settings, ok := rollout.LatestSettings(event.Transcript); ok {

@@ -83,7 +83,8 @@ func connect(ctx context.Context, folder, socket string) (conn net.Conn, err err
 	}
 	defer dir.Close()
 	err = dir.WithLock(ctx, "start", func(*safefile.Dir) (err error) {
-		if conn, err = net.Dial("unix", socket); err == nil { // another hook has just started it
+		conn, err = net.Dial("unix", socket)
+		if err == nil { // another hook has just started it
 			return nil
 		}
 		if err := start(ctx, socket); err != nil {

@@ -28,7 +28,8 @@ func startTethered(cmd *exec.Cmd) (*tether, error) {
 	t := &tether{guard: exec.Command("/bin/sh", "-c", "read _; kill -s KILL 0")}
 	t.guard.Env, t.guard.SysProcAttr = []string{}, proc.NewGroup()
 	var err error
-	if t.pipe, err = t.guard.StdinPipe(); err != nil {
+	t.pipe, err = t.guard.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	if err := t.guard.Start(); err != nil {

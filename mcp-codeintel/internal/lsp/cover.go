@@ -15,10 +15,12 @@ func (s *Server) Cover(ctx context.Context, file *source.File, users []*source.F
 	if err := s.adapter.ready(ctx, file); err != nil {
 		return "", err
 	}
-	if doubt, err = s.awaitLoaded(ctx); err != nil || doubt != "" {
+	doubt, err = s.awaitLoaded(ctx)
+	if err != nil || doubt != "" {
 		return doubt, err
 	}
-	if doubt, err = s.adapter.cover(ctx, users); err != nil {
+	doubt, err = s.adapter.cover(ctx, users)
+	if err != nil {
 		return "", err
 	}
 	for _, user := range users {

@@ -85,7 +85,8 @@ func startServer(ctx context.Context, w *workspace.Workspace, spec *Spec, root s
 	}
 	startup := s.adapter.start(ctx)
 	s.heard = newListener(s.adapter.observe, startup.settings)
-	if s.tree, err = watch.New(root, spec.follows); err != nil {
+	s.tree, err = watch.New(root, spec.follows)
+	if err != nil {
 		return nil, err
 	}
 	streams, err := s.launch()

@@ -150,7 +150,8 @@ func (a *audit) settleAll(ctx context.Context, pending []occurrence, settle sett
 		}
 		isSettled := false
 		if r := a.relationOf(ctx, o); r != unrelated {
-			if isSettled, err = settle(o.Target, r); err != nil {
+			isSettled, err = settle(o.Target, r)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -28,7 +28,8 @@ func (n *Navigator) Hover(ctx context.Context, t Target) (Hover, error) {
 	var defined []lsp.Location
 	err := n.Pool.With(ctx, n.Workspace, n.Config, t.File.Path, func(server *lsp.Server) (err error) {
 		hover.Origin = Origin{Backend: server.Spec.Name, Exact: true}
-		if hover.Text, err = server.Hover(ctx, t.File, t.Offset); err == nil && hover.Text == "" {
+		hover.Text, err = server.Hover(ctx, t.File, t.Offset)
+		if err == nil && hover.Text == "" {
 			return fmt.Errorf("%s knows nothing about this word", server.Spec.Name)
 		}
 		if err == nil {
@@ -85,7 +86,8 @@ func (n *Navigator) Definitions(ctx context.Context, p Pointer) ([]index.Symbol,
 	var origin Origin
 	err = n.Pool.With(ctx, n.Workspace, n.Config, t.File.Path, func(server *lsp.Server) (err error) {
 		origin = Origin{Backend: server.Spec.Name, Exact: true}
-		if locations, err = server.Definitions(ctx, t.File, t.Offset); err == nil && len(locations) == 0 {
+		locations, err = server.Definitions(ctx, t.File, t.Offset)
+		if err == nil && len(locations) == 0 {
 			return fmt.Errorf("%s knows no definition of this word", server.Spec.Name)
 		}
 		return err

@@ -74,7 +74,8 @@ func TestGoEqualsAFullParse(t *testing.T) {
 		}
 		total += len(got)
 	}
-	if t.Log(total, "declarations"); total < 1000 {
+	t.Log(total, "declarations")
+	if total < 1000 {
 		t.Error("net/http was not found")
 	}
 }

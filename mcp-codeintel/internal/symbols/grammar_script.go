@@ -93,7 +93,7 @@ func (w *treeWalker) isImport(value *sitter.Node) bool {
 			value = value.NamedChild(0)
 		case "call_expression":
 			function := value.ChildByFieldName("function")
-			return w.typeOf(function) == "import" || w.typeOf(function) == "identifier" && w.text(function) == "require"
+			return w.typeOf(function) == "import" || (w.typeOf(function) == "identifier" && w.text(function) == "require")
 		default:
 			return false
 		}

@@ -82,7 +82,8 @@ func comparePython(t testing.TB, glob string) {
 		}
 		missed += len(want)
 	}
-	if t.Logf("of %d definitions, %d missed and %d invented", seen, missed, invented); missed*100 > seen || invented > 0 {
+	t.Logf("of %d definitions, %d missed and %d invented", seen, missed, invented)
+	if missed*100 > seen || invented > 0 {
 		t.Fail()
 	}
 }

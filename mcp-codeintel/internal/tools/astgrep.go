@@ -164,7 +164,8 @@ func replaceTool(s *state) mcpserver.Tool {
 			doubts = append(doubts, others)
 		}
 		var nested int
-		if plan.Changes, nested, err = result.Changes(s.Workspace); err != nil {
+		plan.Changes, nested, err = result.Changes(s.Workspace)
+		if err != nil {
 			return nil, err
 		}
 		if nested > 0 {

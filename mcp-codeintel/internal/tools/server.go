@@ -78,10 +78,12 @@ func workspaceOf(call *mcpserver.Call, effect mcpserver.Effect) (*workspace.Work
 		SandboxID: call.Caller.SandboxMode + string(call.Caller.SandboxState),
 	}
 	var err error
-	if w.Dir, err = call.Dir(); err != nil {
+	w.Dir, err = call.Dir()
+	if err != nil {
 		return nil, err
 	}
-	if w.Project, err = call.Project(); err != nil {
+	w.Project, err = call.Project()
+	if err != nil {
 		if effect != mcpserver.Reads || project.Confine(w.Dir) != nil {
 			return nil, err
 		}

@@ -49,7 +49,8 @@ type Tree struct {
 func New(root string, keep func(name string) bool) (*Tree, error) {
 	t := &Tree{root: root, keep: keep, notifier: newNotifier()}
 	var err error
-	if t.known, err = t.scan(); err != nil {
+	t.known, err = t.scan()
+	if err != nil {
 		t.Close()
 		return nil, err
 	}

@@ -34,6 +34,9 @@ func TestAGigabyteIsReadInLittleMemory(t *testing.T) {
 		}
 	}
 	turns := 1 << 30 / len(turn)
+	if testenv.HasRaceDetector() { // which multiplies time and memory, so CI runs this test without it too
+		turns /= 100
+	}
 	write(head+"\n"+`{"type":"new_kind","payload":{"x":"`, 1)
 	write(strings.Repeat("x", 1<<10), 10<<10)
 	write("\"}}\nnull\n", 1)
@@ -45,7 +48,7 @@ func TestAGigabyteIsReadInLittleMemory(t *testing.T) {
 
 	server := mcptest.Start(t, env.Command("omx-mcp-trace"))
 	want(t, server.Call("trace_summary", `{}`), "turns.total", turns, "tokens.total", 71974*turns, "damagedLines", 2)
-	if peak := server.Memory("VmHWM"); peak > 100<<20 {
+	if peak := server.Memory("VmHWM"); peak > 100<<20 && !testenv.HasRaceDetector() {
 		t.Errorf("the server took %d MB", peak>>20)
 	}
 }
