@@ -82,7 +82,8 @@ prefix_rule(pattern=["git", "push"], decision="forbidden", justification="only C
 	wantRefusal(t, many.String(), "different commands")
 
 	const thread = "01a2d749-d416-7d62-9ddd-76e047d84a9d"
-	env.Write(filepath.Join(env.CodexHome, "sessions/2027/01/03/rollout-x-"+thread+".jsonl"), fmt.Sprintf("{\"payload\":{\"cwd\":%q}}\n{}\n", env.Project))
+	env.Write(filepath.Join(env.CodexHome, "sessions/2027/01/03/rollout-x-"+thread+".jsonl"),
+		fmt.Sprintf(`{"type":"session_meta","payload":{"id":%q,"cwd":%q}}`+"\n", thread, env.Project))
 	t.Chdir(env.Home)
 	wantRun(t, "curl -V")
 	t.Setenv("CODEX_THREAD_ID", thread)
