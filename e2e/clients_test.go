@@ -152,4 +152,3 @@ func TestEveryToolWithCodex(t *testing.T) {
 		"-c", `mcp_servers.omx_team_run.default_tools_approval_mode="approve"`)
 	wantEveryResult(t, model.Outputs())
 }
-

@@ -9,8 +9,8 @@ var (
 	endless  = []use{{endless: true}}
 	launches = []use{{launch: plain}}
 
-	// goalChecks run tests, but print a digest already.
-	goalChecks = use{when: "goal+complete goal+verify", ends: true}
+	// ownCommands end by themselves. A goal's checks are tests, but print a digest already.
+	ownCommands = use{when: "goal+complete goal+verify goal+add goal+start goal+status state memory notepad project-memory", ends: true}
 
 	plain       = &launcher{}
 	unwrappable = &launcher{unwrappable: true}
@@ -51,8 +51,8 @@ var programs = []program{
 	{names: "eval", uses: []use{{launch: &launcher{form: joinedScript, unwrappable: true}}}},
 	{names: "trap", uses: []use{{launch: &launcher{form: firstScript, unwrappable: true}, kind: Setup}}},
 	{names: "watch", values: "-n --interval", uses: []use{{launch: &launcher{form: joinedScript}, endless: true}}},
-	{names: "omx", values: "--shell --budget --summary", uses: []use{{when: "sparkshell", launch: sparkshell}, goalChecks}},
-	{names: "omx-runtime", uses: []use{goalChecks}},
+	{names: "omx", values: "--shell --budget --summary", uses: []use{{when: "sparkshell", launch: sparkshell}, ownCommands}},
+	{names: "omx-runtime", uses: []use{ownCommands}},
 	{names: "omx-sparkshell", values: "--shell --budget --summary", uses: []use{{launch: sparkshell}}},
 	{names: "direnv", uses: []use{{when: "exec", launch: &launcher{skip: 1}}}},
 	{names: "asdf rbenv pyenv fnm", shellHook: true, uses: []use{{when: "exec", launch: plain}, {when: "install", kind: Install}}},

@@ -23,6 +23,7 @@ func TestHowLongACommandIsWaitedFor(t *testing.T) {
 			git push
 			ssh -p 2 box 'cd a && make'
 			omx goal complete 2
+			omx goal start 1; go test ./...
 			go test | cat
 			kubectl -n shop wait --for=condition=ready pod/db
 			aws ec2 wait instance-running

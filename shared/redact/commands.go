@@ -27,7 +27,7 @@ var passwordOptions = sync.OnceValue(func() []passwordOption {
 		option(`-p`, "mysql", "mariadb", "7z"), // after a space comes a database or a file
 		option(`-p[ \t]*`, "sshpass"),
 		option(`-p`+gap, " login ", "mongo", "cqlsh", "cypher-shell"), // docker, podman, az, oc and others log in alike
-		option(`-P[ \t]*`, "sqlcmd", "bcp ", "zip ", "unzip ", "mosquitto_", "ipmitool"),
+		option(`-P[ \t]*`, "sqlcmd", "bcp ", "zip ", "unzip ", "ipmitool"),
 		option(`-w[ \t]*`, "ldap"),
 		option(`(?:-a|--pass)[ \t]+`, "redis-cli", "valkey-cli"),
 		option(`(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)`+gap+user+`:`, "curl"),

@@ -87,6 +87,9 @@ func below(homes []string, name string) []string {
 	return folders
 }
 
+// StillRunning starts the notice that names a log before its digest does.
+const StillRunning = "still running after "
+
 // LogID returns the id of the first stored output that text names, or "".
 // text is what sparkshell printed, or a command line with --show.
 func LogID(text string) string {

@@ -123,7 +123,7 @@ func TestMeasuredSavings(t *testing.T) {
 	log := newLog(env, 1, noon, env.Project, "").turn("gpt-5.5", "").message("user", "# AGENTS.md instructions\n<!-- omx-go:start -->").
 		run(20_000, "go test ./...", 1, "full output: omx sparkshell --show abc123").
 		run(20_000, "omx sparkshell --show abc123", 0, "").
-		run(20_000, "make", stillRuns, "").call(20_000, "write_stdin", `{"session_id":7}`, resultOf(stillRuns, ""))
+		run(20_000, "make", stillRuns, "sparkshell: still running after 8s (omx sparkshell --show abc123)").call(20_000, "write_stdin", `{"session_id":7}`, resultOf(stillRuns, ""))
 	record(env, holdsFile, fmt.Sprintf(`{"thread":%q,"start":%q,"ms":65000}`, log.id, log.now.Add(time.Millisecond).Format(time.RFC3339Nano)))
 	log.wait(65*time.Second).poll(20_000, 1).run(20_000, "make", 0, "full output: omx sparkshell --show 000000").answer(20_000).save()
 

@@ -69,7 +69,7 @@ func (r *Replay) addRealDigests(piece request.Piece) (found bool) {
 	seen := make(map[string]bool)
 	for line := range strings.Lines(piece.Text) {
 		id := sparkshell.LogID(line)
-		if id == "" || seen[id] {
+		if id == "" || seen[id] || strings.Contains(line, sparkshell.StillRunning) {
 			continue
 		}
 		seen[id], found, r.installed = true, true, true

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"omx/shared/codex"
+	"omx/shared/sparkshell"
 	"omx/sparkshell/internal/capture"
 	"omx/sparkshell/internal/digest/logline"
 	"omx/sparkshell/internal/terminal"
@@ -100,7 +101,7 @@ func notice(w io.Writer, run Run, done <-chan struct{}) {
 			continue
 		}
 		announced = true
-		text := "still running after " + running.String()
+		text := sparkshell.StillRunning + running.String()
 		if command := run.ShowCommand(); command != "" {
 			text += " (" + command + ")"
 		}
