@@ -58,7 +58,9 @@ func (p *pyright) observe(method string, m message) {
 	}
 }
 
-func (p *pyright) loaded() (bool, string) { return p.hasListedFiles && len(p.heard.working) == 0, "" }
+// loaded does not wait for pyright's progress to end, since some never does. That is only
+// background work: each request analyses what it needs before it answers.
+func (p *pyright) loaded() (bool, string) { return p.hasListedFiles, "" }
 
 func (p *pyright) cover(ctx context.Context, users []*source.File) (string, error) {
 	if !p.isConfigured() {

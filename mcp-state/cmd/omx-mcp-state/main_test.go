@@ -76,7 +76,7 @@ func TestALargeStateComesInPages(t *testing.T) {
 	client := serve(t, testenv.New(t, binDir))
 	state := fmt.Sprintf(`{"log":%q}`, strings.Repeat("가", 30_000))
 	client.Call("state_write", `{"mode":"team","state":`+state+`}`)
-	testenv.Want(t, client.Call("state_get_status", `{}`), "use state_read")
+	testenv.Want(t, client.Call("state_get_status", `{}`), "too large for a status")
 
 	var got strings.Builder
 	for offset := 0; ; {

@@ -92,7 +92,7 @@ func statusOf(entry modes.Entry, dataBudget int) status {
 	if data := entry.State.Compact(); len(data) <= dataBudget {
 		s.Data = data
 	} else {
-		s.Omitted = "too large for a status; use state_read"
+		s.Omitted = "too large for a status; read the mode itself"
 	}
 	return s
 }
