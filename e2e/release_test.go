@@ -345,7 +345,7 @@ func (r release) testKilledDownload(t *testing.T) {
 
 func (r release) testUpgrade(t *testing.T) {
 	env := r.withOmx(t)
-	env.Run("omx", "setup", "--only", "state")
+	env.Run("omx", "setup", "--only", "state", "--no-hooks")
 	config := env.Read(filepath.Join(env.CodexHome, "config.toml"))
 
 	// This is what an earlier omx would have left: the same path, and no cache for the new version.
@@ -354,7 +354,7 @@ func (r release) testUpgrade(t *testing.T) {
 	if err := os.RemoveAll(cacheOf(env)); err != nil {
 		t.Fatal(err)
 	}
-	testenv.Want(t, env.Run("omx", "doctor"), "serves state_read", "is version earlier-", "omx setup installs it")
+	testenv.Want(t, env.Run("omx", "doctor", "--verbose"), "serves state_read", "is version earlier-", "omx setup installs it")
 	testenv.Want(t, env.Run("omx", "setup", "--only", "state"), "downloaded omx-mcp-state")
 	if strings.Contains(env.Read(record), "earlier") || env.Read(filepath.Join(env.CodexHome, "config.toml")) != config {
 		t.Error("setup did not replace the binary under its old path")
